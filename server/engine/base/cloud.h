@@ -1,0 +1,19 @@
+#ifndef SHOAL_ENGINE_CLOUD_H
+#define SHOAL_ENGINE_CLOUD_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Weighted points that each stand for a group: what a summary hands to the solver. */
+struct cloud {
+    uint32_t dims;
+    size_t n;
+    double *points;  /* n x dims: each group's mean */
+    double *weights; /* positive */
+    double *spreads; /* weighted sum of squared distances from a group's members to its mean */
+};
+
+/* Accepts NULL. */
+void cloud_free(struct cloud *cloud);
+
+#endif
