@@ -1,7 +1,13 @@
+# Targets: all, demo, test, lint, format, bench, install, uninstall, clean; see docs/development.md.
 # Everything is built under $(BUILD). SANITIZE=address,undefined or =thread instruments it.
 BUILD    ?= build
 SANITIZE ?=
 CFLAGS   ?= -O2 -g
+PYTHON   ?= /usr/bin/python3
+CACHE    := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/shoal
+
+# For targets that install packages first and then build: on every core, unless -j was given.
+SUBMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 PKG_CONFIG ?= pkg-config
 MSGPACK    = $(shell $(PKG_CONFIG) --exists msgpack-c && echo msgpack-c || echo msgpack)
@@ -18,6 +24,7 @@ ARCH           := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 KERNELS        := baseline $(if $(filter x86_64,$(ARCH)),avx2 avx512) $(if $(filter aarch64,$(ARCH)),neon)
 KERNEL_avx2    := -mavx2 -mfma
 KERNEL_avx512  := -mavx512f -mavx512vl -mavx512dq -mavx512bw -mfma
+kernel_flags    = -O3 -ffp-contract=fast $(KERNEL_$(1)) -DKERNEL_TARGET=$(1) -DKERNEL_TARGET_$(1)
 
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
@@ -34,18 +41,28 @@ CLIENT_LIBS = $(call libs,$(MSGPACK)) -lunistring
 SERVER_LIBS = $(CLIENT_LIBS) $(ENGINE_LIBS) $(call libs,libuv sqlite3)
 CLI_LIBS    = $(CLIENT_LIBS) $(call libs,jansson) -lcsv
 
-.PHONY: all clean
-.SECONDARY:
-all: $(BUILD)/bin/shoald $(BUILD)/bin/shoal $(BUILD)/lib/libshoal.a $(BUILD)/lib/libshoal.so
+LIBRARY_HEADERS := csv.h jansson.h msgpack.h sqlite3.h unistr.h uthash.h uv.h xxhash.h
 
-$(BUILD)/obj/%.o: %.c
+PROGRAMS := shoald shoal
+SONAME   := libshoal.so.0
+
+.PHONY: all demo clean
+.SECONDARY:
+all: $(PROGRAMS:%=$(BUILD)/bin/%) $(BUILD)/lib/libshoal.a $(BUILD)/lib/libshoal.so
+
+$(BUILD)/libraries-found:
+	@$(PKG_CONFIG) --version >/dev/null && \
+	    $(CC) $(INCLUDES) $(CPPFLAGS) $(LIBRARY_HEADERS:%=-include %) -E -x c /dev/null >/dev/null || \
+	    { echo "A tool or library is missing. To install it, run: deploy/install-deps.sh build" >&2; exit 1; }
+	@mkdir -p $(@D) && touch $@
+
+$(BUILD)/obj/%.o: %.c | $(BUILD)/libraries-found
 	@mkdir -p $(@D)
 	$(CC) $(INCLUDES) $(CPPFLAGS) $(FLAGS) -MMD -MP -c $< -o $@
 
-$(KERNELS:%=$(BUILD)/obj/kernels/%.o): $(BUILD)/obj/kernels/%.o: $(KERNEL_SOURCE)
+$(KERNELS:%=$(BUILD)/obj/kernels/%.o): $(BUILD)/obj/kernels/%.o: $(KERNEL_SOURCE) | $(BUILD)/libraries-found
 	@mkdir -p $(@D)
-	$(CC) $(INCLUDES) $(CPPFLAGS) $(FLAGS) -O3 -ffp-contract=fast $(KERNEL_$*) \
-	    -DKERNEL_TARGET=$* -DKERNEL_TARGET_$* -MMD -MP -c $< -o $@
+	$(CC) $(INCLUDES) $(CPPFLAGS) $(FLAGS) $(call kernel_flags,$*) -MMD -MP -c $< -o $@
 
 $(PROTO) $(CLIENT): FLAGS += -fPIC -fvisibility=hidden
 
@@ -61,25 +78,17 @@ $(BUILD)/lib/libshoal.a: $(CLIENT) $(PROTO)
 	mkdir -p $(@D) && rm -f $@ && $(AR) rcs $@ $^
 
 $(BUILD)/lib/libshoal.so: $(CLIENT) $(PROTO)
-	$(link) -shared -Wl,-soname,libshoal.so.0 $(CLIENT_LIBS) && ln -sf libshoal.so $@.0
+	$(link) -shared -Wl,-soname,$(SONAME) $(CLIENT_LIBS) && ln -sf libshoal.so $(@D)/$(SONAME)
 
-# Unit tests: tests/unit/LAYER/test_NAME.c becomes $(BUILD)/tests/LAYER/test_NAME, linked with its
-# layer and with the other files of its folder.
-support = $(call objects,$(filter-out tests/unit/$(1)/test_%,$(wildcard tests/unit/$(1)/*.c)))
-
-$(BUILD)/tests/engine/%: $(BUILD)/obj/tests/unit/engine/%.o $(call support,engine) $(ENGINE)
-	$(link) $(ENGINE_LIBS) -lcmocka
-
-$(BUILD)/tests/proto/%: $(BUILD)/obj/tests/unit/proto/%.o $(call support,proto) $(PROTO)
-	$(link) $(CLIENT_LIBS) -lcmocka
-
-$(BUILD)/tests/server/%: $(BUILD)/obj/tests/unit/server/%.o $(call support,server) $(SERVER) $(ENGINE) $(PROTO)
-	$(link) $(SERVER_LIBS) -lcmocka
-
-$(BUILD)/tests/client/%: $(BUILD)/obj/tests/unit/client/%.o $(call support,client) $(CLIENT) $(PROTO)
-	$(link) $(CLIENT_LIBS) -lcmocka
+demo:
+	@deploy/install-deps.sh build
+	@echo "Building into $(BUILD)."
+	@$(SUBMAKE) --silent all
+	@deploy/demo.sh $(BUILD)/bin "$(FILE)"
 
 clean:
 	rm -rf $(BUILD)
+
+include deploy/install.mk tests/tests.mk tests/lint.mk
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,1 @@
+"""What the integration tests and the benchmarks share. It uses none of shoal's own client code."""

@@ -1,0 +1,47 @@
+"""Fixtures. A sanitizer's report, a crash or an unclean stop of any daemon fails its test."""
+
+import itertools
+from contextlib import ExitStack
+
+import numpy as np
+import pytest
+
+from harness.daemon import Daemon
+from harness.paths import DATA
+
+
+@pytest.fixture
+def start_daemon(tmp_path):
+    """Starts a daemon with the given flags, on a database of its own."""
+    databases = (tmp_path / f"shoal-{number}.db" for number in itertools.count())
+    with ExitStack() as daemons:
+        yield lambda *flags: daemons.enter_context(Daemon(next(databases), *flags))
+
+
+@pytest.fixture
+def daemon(start_daemon):
+    return start_daemon("--threads", "2")
+
+
+@pytest.fixture
+def client(daemon):
+    return daemon.connect()
+
+
+@pytest.fixture(params=["stop", "kill"])
+def restart(request, daemon):
+    """Restarts the daemon and returns a new client. The test runs with SIGTERM, then SIGKILL."""
+    return lambda: daemon.restart(kill=request.param == "kill")
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(1)
+
+
+@pytest.fixture
+def data():
+    """The folder of public data, which is not part of the repository."""
+    if not DATA.is_dir():
+        pytest.skip(f"no data in {DATA}; set SHOAL_DATA")
+    return DATA
