@@ -1,0 +1,126 @@
+#include "client/lib/link.h"
+
+#include <errno.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "client/lib/clock.h"
+#include "proto/address.h"
+
+#define READ_BYTES (256U << 10)
+
+/* A reply may outgrow any request: the largest is a whole summary. */
+#define REPLY_LIMITS ((struct frame_limits){UINT32_MAX, 2 * (size_t)LIMIT_SUMMARY_VALUES})
+
+static bool wait_for(int fd, short events, int64_t deadline_ms)
+{
+    struct pollfd wanted = {.fd = fd, .events = events};
+    int ready;
+    do
+        ready = poll(&wanted, 1, clock_left_ms(deadline_ms));
+    while (ready < 0 && errno == EINTR);
+    return ready > 0;
+}
+
+/* Returns 0 or an errno value. */
+static int connect_to(int fd, const struct addrinfo *peer, int64_t deadline_ms)
+{
+    if (connect(fd, peer->ai_addr, peer->ai_addrlen) != 0 && errno != EINPROGRESS)
+        return errno;
+    if (!wait_for(fd, POLLOUT, deadline_ms))
+        return ETIMEDOUT;
+    int cause = 0;
+    getsockopt(fd, SOL_SOCKET, SO_ERROR, &cause, &(socklen_t){sizeof cause});
+    return cause;
+}
+
+static int open_socket(struct link *link, const struct addrinfo *peer, int64_t deadline_ms)
+{
+    int fd = socket(peer->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (fd < 0)
+        return errno;
+    int cause = connect_to(fd, peer, deadline_ms);
+    if (cause) {
+        close(fd);
+        return cause;
+    }
+    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    *link = (struct link){.is_open = true, .socket = fd};
+    return 0;
+}
+
+int link_open(struct link *link, const char *address, int64_t deadline_ms, struct error *error)
+{
+    struct addrinfo *peers;
+    int code = address_resolve(address, &peers, error);
+    if (code)
+        return code;
+    int cause = 0;
+    for (const struct addrinfo *peer = peers; peer && !link->is_open; peer = peer->ai_next)
+        cause = open_socket(link, peer, deadline_ms);
+    freeaddrinfo(peers);
+    if (cause)
+        return error_set(error, SHOAL_ECONNECTION, "cannot connect to %s: %s", address,
+                         strerror(cause));
+    return 0;
+}
+
+void link_close(struct link *link)
+{
+    if (link->is_open)
+        close(link->socket);
+    pack_fini(&link->input);
+    *link = (struct link){0};
+}
+
+void link_wait(const struct link *link, bool for_output, int64_t deadline_ms)
+{
+    wait_for(link->socket, for_output ? POLLIN | POLLOUT : POLLIN, deadline_ms);
+}
+
+static int check_errno(struct error *error)
+{
+    if (errno == EAGAIN || errno == EINTR)
+        return 0;
+    return error_set(error, SHOAL_ECONNECTION, "the connection was lost: %s", strerror(errno));
+}
+
+int link_write(struct link *link, struct text bytes, size_t *written, struct error *error)
+{
+    ssize_t size = send(link->socket, bytes.data, bytes.size, MSG_NOSIGNAL);
+    *written = size < 0 ? 0 : (size_t)size;
+    return size < 0 ? check_errno(error) : 0;
+}
+
+int link_read(struct link *link, struct error *error)
+{
+    struct pack *input = &link->input;
+    if (link->taken) {
+        input->size -= link->taken;
+        memmove(input->data, input->data + link->taken, input->size);
+        link->taken = 0;
+    }
+    char *room = pack_extend(input, READ_BYTES);
+    if (!room)
+        return error_set(error, SHOAL_ENOMEM, "out of memory for a reply");
+    ssize_t size = recv(link->socket, room, READ_BYTES, 0);
+    input->size -= READ_BYTES - (size < 0 ? 0 : (size_t)size);
+    if (size == 0)
+        return error_set(error, SHOAL_ECONNECTION, "the server closed the connection");
+    return size < 0 ? check_errno(error) : 0;
+}
+
+enum frame_status link_take(struct link *link, struct text *frame)
+{
+    const char *start = link->input.data + link->taken;
+    enum frame_status status =
+        frame_scan(&link->scanner, REPLY_LIMITS, start, link->input.size - link->taken);
+    if (status == FRAME_COMPLETE) {
+        *frame = (struct text){start, link->scanner.size};
+        link->taken += frame->size;
+        link->scanner = (struct frame_scanner){0};
+    }
+    return status;
+}
