@@ -12,6 +12,15 @@ def cpu_seconds(pid: int) -> float:
 
 def memory_bytes(pid: int, kind: str = "VmRSS") -> int:
     """Resident memory now (VmRSS) or at its peak (VmHWM)."""
-    found = re.search(rf"{kind}:\s+(\d+) kB", Path(f"/proc/{pid}/status").read_text())
+    return _counter(pid, "status", kind) * 1024
+
+
+def disk_bytes(pid: int) -> int:
+    """What it has caused to be written to storage."""
+    return _counter(pid, "io", "write_bytes")
+
+
+def _counter(pid: int, file: str, name: str) -> int:
+    found = re.search(rf"^{name}:\s+(\d+)", Path(f"/proc/{pid}/{file}").read_text(), re.MULTILINE)
     assert found
-    return int(found[1]) * 1024
+    return int(found[1])

@@ -23,7 +23,8 @@ class CallError(Exception):
 
 def _pack_numpy(value: Any) -> Any:
     if isinstance(value, np.ndarray):
-        return {"type": value.dtype.str, "shape": value.shape, "data": value.tobytes()}
+        data = np.ascontiguousarray(value).data
+        return {"type": value.dtype.str, "shape": value.shape, "data": data}
     return value.item()
 
 
@@ -54,6 +55,7 @@ class Client:
         self.socket = socket.create_connection(("127.0.0.1", port), TIMEOUT_SECONDS)
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.notifications: list[tuple[str, Any]] = []
+        self._packer = msgpack.Packer(default=_pack_numpy, autoreset=False)
         self._unpacker = msgpack.Unpacker(object_hook=_unpack_numpy, max_buffer_size=1 << 30)
         self._replies: dict[int, tuple[Any, Any]] = {}
         self._last_id = 0
@@ -78,11 +80,11 @@ class Client:
     def send(self, method: str, /, *params: Any, **options: Any) -> int:
         """Sends a request without waiting, and returns the id for `result`."""
         self._last_id += 1
-        self.socket.sendall(encode([REQUEST, self._last_id, method, _params(params, options)]))
+        self._write([REQUEST, self._last_id, method, _params(params, options)])
         return self._last_id
 
     def notify(self, method: str, /, *params: Any, **options: Any) -> None:
-        self.socket.sendall(encode([NOTIFICATION, method, _params(params, options)]))
+        self._write([NOTIFICATION, method, _params(params, options)])
 
     def result(self, call_id: int) -> Any:
         """Waits for a reply. Raises CallError, or ConnectionError if the daemon hangs up."""
@@ -113,6 +115,11 @@ class Client:
                 self._receive()
         except ConnectionError:
             return
+
+    def _write(self, message: list[Any]) -> None:
+        self._packer.reset()
+        self._packer.pack(message)
+        self.socket.sendall(self._packer.getbuffer())
 
     def _receive(self) -> None:
         data = self.socket.recv(1 << 18)

@@ -9,6 +9,8 @@ import pytest
 from harness.daemon import Daemon
 from harness.paths import DATA
 
+pytest.register_assert_rewrite("producers", "talk")
+
 
 @pytest.fixture
 def start_daemon(tmp_path):

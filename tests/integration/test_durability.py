@@ -1,0 +1,155 @@
+"""An acknowledged write is on disk, whether the daemon is killed or the disk fails."""
+
+import resource
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import pytest
+
+from harness.wire import CallError
+from producers import Producer, assert_each_point_counts_once, assert_nothing_lost
+from talk import column, refused
+
+
+@pytest.fixture
+def producers(client):
+    """A trickle for the journal, a fire hose for snapshots, and a session that gets both."""
+    client.create("facility", method="facility", facility_cost=1e5)
+    producers = [
+        Producer("trickle", "slow", 1),
+        Producer("hose", "bulk", 3000),
+        Producer("small", "mixed", 7),
+        Producer("large", "mixed", 500),
+        Producer("placer", "facility", 20),
+    ]
+    for producer in producers:
+        producer.run(client, 1)
+    return producers
+
+
+@contextmanager
+def load(daemon, producers, n_batches):
+    """Runs each producer on a connection of its own, and waits for them at the end."""
+    with ThreadPoolExecutor(len(producers)) as threads:
+        runs = [
+            threads.submit(producer.run_until_it_fails, daemon.connect(), n_batches)
+            for producer in producers
+        ]
+        yield
+        for run in runs:
+            run.result()
+
+
+@contextmanager
+def failing_disk(daemon):
+    """Meanwhile, the daemon can write to no file."""
+    limits = resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE, (0, limits[1]))
+    try:
+        yield
+    finally:
+        resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE, limits)
+
+
+def wait_for_recovery(client, *sessions):
+    """Adds nothing but a bad row to each session, until that is stored."""
+    for session in sessions:
+        for _ in range(200):
+            try:
+                client.add(session, [None])
+                break
+            except CallError as error:
+                assert error.code == "storage", error
+                time.sleep(0.05)
+        else:
+            pytest.fail(f"{session} did not recover")
+
+
+def test_a_hundred_kills_under_load_lose_no_point_and_count_none_twice(daemon, producers, rng):
+    for round_number in range(1, 101):
+        with load(daemon, producers, 500):
+            time.sleep(rng.uniform(0, 0.08))
+            daemon.kill()
+        daemon.start()
+
+        with daemon.connect() as client:
+            if round_number % 2 == 0:  # otherwise the next load is what loads the sessions
+                assert_nothing_lost(client, producers)
+            if round_number % 10 == 0:
+                assert_each_point_counts_once(client, producers)
+
+
+@pytest.mark.threaded
+def test_reads_beside_writes_see_whole_batches(daemon, client, producers):
+    with load(daemon, producers, 40):
+        for _ in range(20):
+            model = client.centers("bulk")
+            assert model["count"] % 3000 == 0
+            assert client.assign("bulk", model["centers"])["revision"] >= model["revision"]
+            assert len(client.list()["sessions"]) == 4
+            client.add("brief", [1])
+            client.drop("brief")
+
+    assert_each_point_counts_once(client, producers)
+
+
+@pytest.mark.threaded
+def test_a_failed_commit_changes_nothing_and_the_daemon_recovers(daemon, client, restart):
+    client.add("s", column(1), producer="g", seq=1)
+
+    with failing_disk(daemon):
+        with refused("storage"):
+            client.add("s", column(2), producer="g", seq=2)
+        assert client.ping() == "pong"
+    wait_for_recovery(client, "s")
+
+    assert client.summary("s")["points"] == [[1]]
+    assert client.add("s", column(3), producer="g", seq=2)["duplicate"] is False
+    assert sorted(restart().summary("s")["points"]) == [[1], [3]]
+
+
+@pytest.mark.threaded
+@pytest.mark.parametrize(
+    "call",
+    [("create", "new"), ("add", "new", [1]), ("configure", "s", {"k": 1}), ("drop", "s")],
+    ids=lambda call: call[0],
+)
+def test_any_write_that_cannot_be_stored_is_undone(daemon, client, call):
+    client.create("s", k=2)
+    client.add("s", column(1, 2))
+
+    with failing_disk(daemon), refused("storage"):
+        client.call(*call)
+    wait_for_recovery(client, "s")
+
+    [session] = client.list()["sessions"]
+    assert (session["name"], session["count"], session["options"]["k"]) == ("s", 2, 2)
+    with refused("no_session"):
+        client.describe("new")
+
+
+@pytest.mark.threaded
+def test_a_model_that_cannot_be_stored_is_not_served(daemon, client):
+    client.add("s", column(1, 2))
+
+    with failing_disk(daemon), refused("storage"):
+        client.centers("s")
+    wait_for_recovery(client, "s")
+
+    assert client.centers("s")["count"] == 2
+
+
+@pytest.mark.threaded
+def test_disk_failures_under_load_lose_no_point_and_count_none_twice(daemon, client, producers):
+    for _ in range(5):
+        with load(daemon, producers, 60):
+            time.sleep(0.02)
+            with failing_disk(daemon):
+                time.sleep(0.05)
+        wait_for_recovery(client, *{producer.session for producer in producers})
+
+        assert_nothing_lost(client, producers)
+        assert_each_point_counts_once(client, producers)
+
+    assert_each_point_counts_once(daemon.restart(kill=True), producers)
