@@ -32,7 +32,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 PROTO  := $(call objects,$(call sources,proto))
 ENGINE := $(call objects,$(filter-out $(KERNEL_SOURCE),$(call sources,server/engine))) \
           $(KERNELS:%=$(BUILD)/obj/kernels/%.o)
-SERVER := $(call objects,$(call sources,server/net server/commands server/sessions server/store))
+SERVER := $(call objects,$(call sources,server/net server/commands server/sessions server/store server/base))
 CLIENT := $(call objects,$(call sources,client/lib))
 CLI    := $(call objects,$(call sources,client/cli))
 
@@ -89,6 +89,6 @@ demo:
 clean:
 	rm -rf $(BUILD)
 
-include deploy/install.mk tests/tests.mk tests/lint.mk
+include deploy/install.mk tests/tests.mk tests/lint.mk tests/bench/bench.mk
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

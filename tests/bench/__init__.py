@@ -1,0 +1,1 @@
+"""Benchmarks of shoal beside its peers. Run them with `make bench`."""

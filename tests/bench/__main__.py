@@ -1,0 +1,32 @@
+"""Runs the chosen sections, which print Markdown."""
+
+import argparse
+from collections.abc import Callable
+
+from bench import assign, commits, ingest, machine, memory, small_calls, solve
+from bench.workloads import select_workloads
+
+
+def main() -> None:
+    sections: dict[str, Callable[[], None]] = {
+        "ingest": lambda: ingest.run(select_workloads(arguments.sets)),
+        "assign": lambda: assign.run(select_workloads(arguments.sets)),
+        "small": small_calls.run,
+        "commits": commits.run,
+        "memory": memory.run,
+        "solve": solve.run,
+    }
+    parser = argparse.ArgumentParser(prog="bench", description=__doc__)
+    parser.add_argument("sections", nargs="*", help=f"of {', '.join(sections)}; default: all")
+    parser.add_argument("--sets", nargs="*", default=[], help="words in the names of workloads")
+    arguments = parser.parse_args()
+    for name in arguments.sections:
+        if name not in sections:
+            parser.error(f"there is no section {name}; choose from {', '.join(sections)}")
+
+    print(machine.describe())
+    for name in arguments.sections or sections:
+        sections[name]()
+
+
+main()
