@@ -1,0 +1,23 @@
+/* Turns the records of a sheet into the selected numbers. */
+#ifndef SHOAL_CLI_INPUT_ROWS_H
+#define SHOAL_CLI_INPUT_ROWS_H
+
+#include "client/cli/input/origin.h"
+#include "client/cli/input/selection.h"
+#include "client/cli/input/sheet.h"
+
+struct rows {
+    struct sheet *sheet;
+    const struct selection *selection;
+    struct place *places; /* by column */
+};
+
+/* Borrows the sheet and the selection. */
+void rows_init(struct rows *rows, struct sheet *sheet, const struct selection *selection);
+void rows_fini(struct rows *rows);
+
+/* Reads up to `max_rows` rows of selection->n numbers, or what comes before the deadline. */
+void rows_read(const struct rows *rows, struct source *source, size_t max_rows, int64_t deadline_ms,
+               double *out, struct origin *origin);
+
+#endif

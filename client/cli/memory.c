@@ -1,0 +1,50 @@
+#include "client/cli/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void fail_out_of_memory(void)
+{
+    fail("out of memory");
+}
+
+void *must(void *allocated)
+{
+    if (!allocated)
+        fail_out_of_memory();
+    return allocated;
+}
+
+void *allocate_zeroed(size_t n, size_t size)
+{
+    return must(calloc(n ? n : 1, size));
+}
+
+void *reallocate(void *memory, size_t n, size_t size)
+{
+    return must(reallocarray(memory, n ? n : 1, size));
+}
+
+char *format_string(const char *format, ...)
+{
+    char *string;
+    va_list arguments;
+    va_start(arguments, format);
+    int size = vasprintf(&string, format, arguments);
+    va_end(arguments);
+    return must(size < 0 ? NULL : string);
+}
+
+void append(struct pack *buffer, struct text text)
+{
+    pack_raw(buffer, text.data, text.size);
+    *(char *)must(pack_extend(buffer, 1)) = '\0';
+    buffer->size--;
+}
+
+void append_item(struct pack *buffer, const char *item)
+{
+    if (buffer->size)
+        append(buffer, text_of(", "));
+    append(buffer, text_of(item));
+}

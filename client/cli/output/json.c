@@ -1,0 +1,91 @@
+#include "client/cli/output/json.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <jansson.h>
+#include <math.h>
+
+#include "client/cli/memory.h"
+
+void print_json_number(FILE *file, double number)
+{
+    char text[32] = "null";
+    for (int digits = DBL_DIG; isfinite(number) && digits <= DBL_DECIMAL_DIG; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, number);
+        if (digits == DBL_DECIMAL_DIG || strtod(text, NULL) == number)
+            break;
+    }
+    fputs(text, file);
+}
+
+void print_json_text(const char *text)
+{
+    json_t *string = json_string(text);
+    if (!string)
+        fail("the reply holds text that is not UTF-8");
+    json_dumpf(string, stdout, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+    json_decref(string);
+}
+
+void print_json_names(struct shoal_names names)
+{
+    putchar('[');
+    for (size_t i = 0; i < names.n; i++) {
+        fputs(i ? ", " : "", stdout);
+        print_json_text(names.items[i]);
+    }
+    putchar(']');
+}
+
+static void print_list(const struct shoal_value *list)
+{
+    putchar('[');
+    for (size_t i = 0; i < list->size; i++) {
+        fputs(i ? ", " : "", stdout);
+        print_json(&list->items[i]);
+    }
+    putchar(']');
+}
+
+static void print_map(const struct shoal_value *map)
+{
+    putchar('{');
+    for (size_t i = 0; i < map->size; i++) {
+        fputs(i ? ", " : "", stdout);
+        print_json_text(map->entries[i].key);
+        fputs(": ", stdout);
+        print_json(&map->entries[i].value);
+    }
+    putchar('}');
+}
+
+void print_json(const struct shoal_value *value)
+{
+    switch (value->kind) {
+    case SHOAL_NIL:
+        fputs("null", stdout);
+        break;
+    case SHOAL_BOOL:
+        fputs(value->boolean ? "true" : "false", stdout);
+        break;
+    case SHOAL_UINT:
+        printf("%" PRIu64, value->uint);
+        break;
+    case SHOAL_INT:
+        printf("%" PRId64, value->integer);
+        break;
+    case SHOAL_REAL:
+        print_json_number(stdout, value->real);
+        break;
+    case SHOAL_TEXT:
+    case SHOAL_BYTES:
+        print_json_text(value->text);
+        break;
+    case SHOAL_LIST:
+        print_list(value);
+        break;
+    case SHOAL_MAP:
+        print_map(value);
+        break;
+    }
+}
