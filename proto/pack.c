@@ -50,6 +50,17 @@ void pack_raw(struct pack *pack, const void *bytes, size_t size)
     append(pack, bytes, size);
 }
 
+void pack_move(struct pack *pack, struct pack *from)
+{
+    if (pack->size > 0 || pack->failed || from->size <= pack->capacity) {
+        append(pack, from->data, from->size);
+        return;
+    }
+    struct pack empty = *pack;
+    *pack = *from;
+    *from = empty;
+}
+
 void pack_nil(struct pack *pack)
 {
     msgpack_pack_nil(PACKER(pack));

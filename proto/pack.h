@@ -22,6 +22,8 @@ void pack_fini(struct pack *pack);
 char *pack_extend(struct pack *pack, size_t size);
 /* Appends bytes that are MessagePack already. */
 void pack_raw(struct pack *pack, const void *bytes, size_t size);
+/* Appends all of `from`, without copying if `pack` is empty. `from` is only to be finished. */
+void pack_move(struct pack *pack, struct pack *from);
 
 void pack_nil(struct pack *pack);
 void pack_bool(struct pack *pack, bool value);

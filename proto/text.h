@@ -29,6 +29,11 @@ static inline bool text_is(struct text text, const char *string)
     return text_equal(text, text_of(string));
 }
 
+static inline bool text_starts_with(struct text text, struct text prefix)
+{
+    return text.size >= prefix.size && text_equal((struct text){text.data, prefix.size}, prefix);
+}
+
 /* Whether it is UTF-8 without control characters. */
 bool text_is_printable(struct text text);
 

@@ -1,0 +1,37 @@
+/* Turns messages into replies. It knows no sockets: a transport embeds a caller, feeds it messages
+ * and sends on what appears in its output. All of it is for the loop's thread. */
+#ifndef SHOAL_COMMANDS_DISPATCH_H
+#define SHOAL_COMMANDS_DISPATCH_H
+
+#include "proto/message.h"
+#include "sessions/sessions.h"
+
+/* Starts zeroed, but for the first two. It must stay until it is idle. */
+struct caller {
+    struct sessions *sessions;
+    /* Called, though never from dispatch, when a call has ended, or has made output or room. */
+    void (*wake)(struct caller *caller);
+    struct pack output; /* whole messages */
+
+    struct pending *pending;
+    atomic_size_t backlog; /* bytes that the pending calls hold, or may come to */
+};
+
+/* `buffer` is NULL, or the allocation that `message` lies in, which dispatch then owns. */
+void dispatch(struct caller *caller, const struct message *message, char *buffer);
+
+/* False while the caller has enough under way, and its transport should not read. */
+bool caller_has_room(const struct caller *caller);
+
+static inline bool caller_is_idle(const struct caller *caller)
+{
+    return !caller->pending;
+}
+
+/* Whether a call with that id was under way. */
+bool caller_cancel(struct caller *caller, uint64_t id);
+
+/* No more messages will come. Long calls are cancelled; the others run to their end. */
+void caller_leave(struct caller *caller);
+
+#endif

@@ -1,0 +1,52 @@
+/* Commands about the server and the connection. */
+#include "commands/command.h"
+#include "commands/dispatch.h"
+#include "engine/kernels/kernels.h"
+#include "proto/limits.h"
+
+static const struct {
+    const char *name;
+    uint64_t value;
+} limits[] = {
+    {"frame_bytes", LIMIT_FRAME_BYTES},   {"frame_values", LIMIT_FRAME_VALUES},
+    {"frame_depth", LIMIT_FRAME_DEPTH},   {"dims", LIMIT_DIMS},
+    {"name_bytes", LIMIT_NAME_BYTES},     {"k", LIMIT_K},
+    {"capacity", LIMIT_CAPACITY},         {"summary_values", LIMIT_SUMMARY_VALUES},
+    {"row_errors", LIMIT_ROW_ERRORS},     {"retry_batches", LIMIT_RETRY_BATCHES},
+    {"mark_seconds", LIMIT_MARK_SECONDS}, {"producers", LIMIT_PRODUCERS},
+};
+
+int command_ping(struct call *call)
+{
+    pack_string(call->result, "pong");
+    return 0;
+}
+
+int command_info(struct call *call)
+{
+    struct sessions_stats stats = sessions_stats(call->caller->sessions);
+    struct pack_entries map = pack_entries(call->result);
+    pack_string(pack_key(&map, "version"), SHOAL_VERSION);
+    pack_string(pack_key(&map, "kernel"), kernels_name());
+    pack_uint(pack_key(&map, "threads"), stats.workers);
+    pack_uint(pack_key(&map, "sessions"), stats.store.sessions);
+
+    struct pack_entries inner = pack_entries(pack_key(&map, "limits"));
+    for (size_t i = 0; i < sizeof limits / sizeof *limits; i++)
+        pack_uint(pack_key(&inner, limits[i].name), limits[i].value);
+
+    inner = pack_entries(pack_key(&map, "store"));
+    pack_uint(pack_key(&inner, "commits"), stats.store.commits);
+    pack_uint(pack_key(&inner, "bytes"), stats.store.bytes);
+    pack_double(pack_key(&inner, "cpu_seconds"), stats.saving_seconds);
+    return 0;
+}
+
+int command_cancel(struct call *call)
+{
+    uint64_t id;
+    if (!value_uint(&call->params[0], &id))
+        return error_set(call->error, SHOAL_EINVALID, "cancel takes the id of a request");
+    pack_bool(call->result, caller_cancel(call->caller, id));
+    return 0;
+}

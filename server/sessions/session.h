@@ -1,0 +1,57 @@
+/* One named stream, as its worker sees it. Whatever changes it goes through these functions, which
+ * see to it that the change is stored. An int result is 0 or a negative code, with `error` filled
+ * in; the session is then as it was stored. */
+#ifndef SHOAL_SESSIONS_SESSION_H
+#define SHOAL_SESSIONS_SESSION_H
+
+#include <uthash.h>
+
+#include "sessions/request.h"
+#include "sessions/saving.h"
+#include "sessions/state.h"
+
+#define SESSION_EXPLORATORY_MODELS 4
+
+struct session {
+    /* The loop's. While nothing is in flight, no other thread refers to the session. */
+    UT_hash_handle hh;
+    size_t in_flight;
+    struct view published;
+
+    /* The worker's. */
+    struct worker *worker;
+    bool loaded;
+    bool damaged;        /* it is stored, but cannot be read */
+    struct state *state; /* NULL if the session does not exist */
+    uint64_t revision;   /* the highest that this name has used */
+    struct solution *served;
+    struct solution *exploratory[SESSION_EXPLORATORY_MODELS]; /* the latest first */
+    struct solving *solves;
+    struct request *parked; /* in order of arrival */
+    struct saving saving;
+
+    char name[];
+};
+
+/* Reads the snapshot, journal and model. */
+int session_load(struct session *session, struct error *error);
+/* Forgets all that is in memory, and ends the solves. */
+void session_unload(struct session *session);
+
+/* Borrowed, until the session changes. */
+struct view session_view(const struct session *session);
+
+/* Creates the session, or gives it settings derived from its own. */
+int session_configure(struct session *session, struct settings *settings, struct error *error);
+
+/* As state_add. */
+int session_add(struct session *session, const struct batch *batch, const struct stamp *stamp,
+                const struct assignment *decisions, struct error *error);
+
+void session_drop(struct session *session);
+
+/* For a change that ran out of memory halfway: goes back to what is stored, and fails the requests
+ * that saw more. Errors: SHOAL_EBUSY, always. */
+int session_give_up(struct session *session, struct error *error);
+
+#endif

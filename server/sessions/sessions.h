@@ -1,0 +1,46 @@
+/* All sessions, as the loop sees them. Each belongs to one worker thread; the loop reaches it only
+ * by sending requests. Every function here is for the loop's thread, unless it says otherwise. */
+#ifndef SHOAL_SESSIONS_H
+#define SHOAL_SESSIONS_H
+
+#include "sessions/request.h"
+#include "store/store.h"
+
+struct sessions;
+
+/* Opens the database and starts the threads. */
+int sessions_start(const char *path, unsigned n_workers, struct sessions **out,
+                   struct error *error);
+/* Snapshots what is only in the journal, and stops. Accepts NULL. */
+void sessions_stop(struct sessions *sessions);
+
+/* `wake` is called, from any thread, when sessions_collect has something to do. It may be NULL. */
+void sessions_set_waker(struct sessions *sessions, void (*wake)(void *context), void *context);
+/* Runs the `done` and `progress` callbacks that are due. */
+void sessions_collect(struct sessions *sessions);
+/* From a worker: has sessions_collect run `job`, ahead of the current request's `done`. */
+void sessions_post(struct sessions *sessions, struct job *job, void (*run)(struct job *job));
+
+/* Queues a request for the session of that valid name or, if it is empty, for any worker.
+ * Workers are told at sessions_flush. Errors: SHOAL_EBUSY, and then `done` is not called. */
+int sessions_submit(struct sessions *sessions, struct text name, struct request *request);
+void sessions_flush(struct sessions *sessions);
+
+/* Ends a request with SHOAL_ECANCELLED, unless it has taken effect by the time its worker hears. */
+void sessions_cancel(struct sessions *sessions, struct request *request);
+/* The same, but only if it waits for a long computation. */
+void sessions_abandon(struct sessions *sessions, struct request *request);
+
+/* The session as of its last reply, and so as it is stored; NULL if that is not known. It lasts
+ * until sessions_collect. *idle says that no request to the session is under way. */
+const struct view *sessions_peek(struct sessions *sessions, struct text name, bool *idle);
+
+struct sessions_stats {
+    unsigned workers;
+    struct store_stats store;
+    double saving_seconds; /* of CPU time, to encode and to commit */
+};
+
+struct sessions_stats sessions_stats(const struct sessions *sessions);
+
+#endif

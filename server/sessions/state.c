@@ -1,0 +1,119 @@
+#include "sessions/state.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+struct state *state_new(void)
+{
+    return calloc(1, sizeof(struct state));
+}
+
+void state_free(struct state *state)
+{
+    if (!state)
+        return;
+    marks_fini(&state->marks);
+    tally_fini(&state->tally);
+    summary_free(state->summary);
+    settings_release(state->settings);
+    free(state);
+}
+
+int state_configure(struct state *state, struct settings *settings)
+{
+    int status = 0;
+    if (!state->summary && settings->summary.dims > 0)
+        status = summary_new(&settings->summary, &state->summary);
+    else if (state->summary && settings->summary.capacity > state->settings->summary.capacity)
+        status = summary_grow(state->summary, settings->summary.capacity);
+    settings_retain(settings);
+    settings_release(state->settings);
+    state->settings = settings;
+    return status;
+}
+
+static struct summary_batch batch_of_run(const struct batch *batch, struct run run,
+                                         uint64_t first_row)
+{
+    return (struct summary_batch){
+        .rows = rows_slice(batch->rows, run.index, run.n),
+        .weights = batch->weights ? batch->weights + run.index : NULL,
+        .first_row = first_row + run.row,
+    };
+}
+
+static const struct assignment *decisions_of_run(const struct assignment *all, struct run run,
+                                                 struct assignment *out)
+{
+    if (!all)
+        return NULL;
+    *out = (struct assignment){
+        .labels = all->labels + run.index,
+        .distances = all->distances + run.index,
+        .scores = all->scores + run.index,
+    };
+    return out;
+}
+
+int state_add(struct state *state, const struct batch *batch, const struct stamp *stamp,
+              const struct assignment *decisions)
+{
+    int status = marks_record(&state->marks, stamp, state->rows);
+    if (status == 0)
+        status = tally_count_faults(&state->tally, batch, state->settings->summary.dims);
+    for (struct run run = {0}; status == 0 && batch_next_run(batch, &run);) {
+        struct summary_batch part = batch_of_run(batch, run, state->rows);
+        status = summary_add(state->summary, &part,
+                             decisions_of_run(decisions, run, &(struct assignment){0}));
+    }
+
+    for (size_t i = 0; batch->weights && i < batch->rows.n; i++)
+        state->weight += batch->weights[i];
+    if (!batch->weights)
+        state->weight += (double)batch->rows.n;
+    state->version += batch->rows.n > 0;
+    state->count += batch->rows.n;
+    state->rows += batch->n;
+    return status;
+}
+
+int state_recall(const struct state *state, const struct batch *batch, uint64_t first_row,
+                 const struct assignment *decisions)
+{
+    int status = 0;
+    for (struct run run = {0}; status == 0 && batch_next_run(batch, &run);) {
+        struct summary_batch part = batch_of_run(batch, run, first_row);
+        status = summary_recall(state->summary, &part,
+                                decisions_of_run(decisions, run, &(struct assignment){0}));
+    }
+    return status;
+}
+
+struct summary_stats state_summary_stats(const struct state *state)
+{
+    return state->summary ? summary_stats(state->summary)
+                          : (struct summary_stats){.lossless = true};
+}
+
+bool state_is_full(const struct state *state)
+{
+    return settings_are_facility(state->settings) &&
+           state_summary_stats(state).facilities == state->settings->summary.capacity;
+}
+
+void state_describe(const struct state *state, const char *name, struct pack *pack)
+{
+    const struct settings *settings = state->settings;
+    struct summary_stats stats = state_summary_stats(state);
+    struct pack_entries map = pack_entries(pack);
+    pack_string(pack_key(&map, "name"), name);
+    settings_pack_shape(settings, &map);
+    pack_raw(pack_key(&map, "options"), settings->encoded.data, settings->encoded.size);
+    pack_uint(pack_key(&map, "count"), state->count);
+    pack_double(pack_key(&map, "weight"), state->weight);
+    tally_describe(&state->tally, &settings->fields, &map);
+    pack_uint(pack_key(&map, "facilities"), stats.facilities);
+    pack_uint(pack_key(&map, "capacity"), settings->summary.capacity);
+    pack_bool(pack_key(&map, "full"), state_is_full(state));
+    pack_uint(pack_key(&map, "bytes"), sizeof *state + stats.memory_bytes + state->marks.bytes);
+}

@@ -1,0 +1,45 @@
+/* What a session has learned: everything that a snapshot holds and the journal adds to.
+ * No I/O; one thread at a time. An int result is 0 or a negative errno code, and a state that has
+ * failed a change can only be freed. */
+#ifndef SHOAL_SESSIONS_STATE_H
+#define SHOAL_SESSIONS_STATE_H
+
+#include "sessions/marks.h"
+#include "sessions/tally.h"
+
+struct state {
+    struct settings *settings;
+    struct summary *summary; /* NULL until the dimensions are known */
+    uint64_t version;        /* rises whenever the summary changes */
+    uint64_t rows;           /* sent so far: the number of the next */
+    uint64_t count;          /* accepted so far */
+    double weight;
+    struct tally tally;
+    struct marks marks;
+};
+
+/* NULL if memory runs out. */
+struct state *state_new(void);
+/* Accepts NULL. */
+void state_free(struct state *state);
+
+/* Takes its first settings, or ones derived from those that it has. */
+int state_configure(struct state *state, struct settings *settings);
+
+/* Applies a screened batch that marks_check found due. `decisions` is as for summary_add, with an
+ * entry for each good row. */
+int state_add(struct state *state, const struct batch *batch, const struct stamp *stamp,
+              const struct assignment *decisions);
+
+/* The decisions on a batch that a facility session added at `first_row`. Changes nothing. */
+int state_recall(const struct state *state, const struct batch *batch, uint64_t first_row,
+                 const struct assignment *decisions);
+
+struct summary_stats state_summary_stats(const struct state *state);
+/* Whether a facility session can open no more. */
+bool state_is_full(const struct state *state);
+
+/* Writes the reply of `describe`. */
+void state_describe(const struct state *state, const char *name, struct pack *pack);
+
+#endif

@@ -1,0 +1,41 @@
+/* A worker: the thread that runs the requests of its sessions, in their order. */
+#ifndef SHOAL_SESSIONS_WORKER_H
+#define SHOAL_SESSIONS_WORKER_H
+
+#include "base/crew.h"
+#include "sessions/request.h"
+#include "store/store.h"
+
+/* The threads that workers hand things to. */
+struct crews {
+    struct queue loop;
+    struct crew store;
+    struct store *writer; /* the store thread's */
+    struct crew quick;    /* solves that take a moment */
+    struct crew slow;     /* and long ones, which must not hold those up */
+    _Atomic uint64_t saving_nanoseconds;
+};
+
+struct worker {
+    struct crew crew;
+    struct crews *crews;
+    struct store *reader;
+    struct jobs staged;      /* the loop's: requests that it has not posted yet */
+    struct jobs outbox;      /* for the loop, posted when the current job is done */
+    struct session *changed; /* the sessions with something to store */
+};
+
+/* The thread, for crew_start. */
+void *worker_serve(void *crew);
+
+/* The job that a request arrives as. One without `run` only has its session's parked requests
+ * looked at again. */
+void worker_receive(struct job *job);
+
+/* The job that it goes back to the loop as; the loop's side defines it. */
+void request_come_back(struct job *job);
+
+/* Runs those of the session's parked requests that need wait no longer. */
+void worker_resume(struct session *session);
+
+#endif

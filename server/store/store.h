@@ -1,0 +1,73 @@
+/* Sessions on disk, in SQLite. The store keeps and checks bytes; it does not know what they mean.
+ *
+ * A `struct store` is one connection, for one thread at a time. One writes; any number read beside
+ * it. An int result is 0 or a negative code, with `error` filled in. */
+#ifndef SHOAL_STORE_H
+#define SHOAL_STORE_H
+
+#include "engine/base/codec.h"
+#include "proto/error.h"
+#include "proto/text.h"
+
+struct store;
+
+/* What a session is made of. The values are stored. */
+enum record {
+    RECORD_SNAPSHOT, /* replaced as a whole, which retires the journal */
+    RECORD_JOURNAL,  /* appended to */
+    RECORD_MODEL,    /* replaced as a whole */
+    RECORD_KINDS,
+};
+
+/* Opens the writer, creating the database if need be, and locks out other daemons. A file that is
+ * not a shoal database, or is one of a later format, is refused untouched. */
+int store_open(const char *path, struct store **out, struct error *error);
+int store_open_reader(const struct store *writer, struct store **out, struct error *error);
+/* Readers close before their writer. Accepts NULL. */
+void store_close(struct store *store);
+
+/* One session's share of a commit. */
+struct store_change {
+    struct store_change *next;
+    const char *name;
+    bool erase;                           /* first remove what is stored under the name */
+    struct text description;              /* what store_list yields; empty if the session is gone */
+    uint64_t revision;                    /* the highest that the name has used */
+    struct encoder records[RECORD_KINDS]; /* an empty one leaves its kind alone */
+};
+
+/* Writes a list of changes, wholly or not at all, and returns once they would survive power loss.
+ * Errors: SHOAL_ESTORAGE. */
+int store_commit(struct store *writer, const struct store_change *changes, struct error *error);
+
+struct store_stats {
+    uint64_t sessions;
+    uint64_t commits;
+    uint64_t bytes; /* of database pages, written by commits */
+};
+
+/* From any thread. */
+struct store_stats store_stats(const struct store *writer);
+
+struct stored_session {
+    bool exists;
+    bool damaged;      /* a checksum is wrong, or SQLite cannot make sense of its pages */
+    uint64_t revision; /* no revision above this was ever used under the name */
+    struct encoder records[RECORD_KINDS];
+};
+
+/* The caller finishes out->records, even on failure. Errors: SHOAL_ESTORAGE, SHOAL_EBUSY. */
+int store_load(struct store *store, const char *name, struct stored_session *out,
+               struct error *error);
+
+struct store_listing {
+    struct text prefix;
+    struct text after; /* start behind this name */
+    /* Gets the sessions in the byte order of their names, until it returns false. */
+    bool (*visit)(struct store_listing *listing, struct text name, struct text description);
+};
+
+/* Errors: SHOAL_ESTORAGE. */
+int store_list(struct store *store, struct store_listing *listing, struct error *error);
+
+#endif
