@@ -13,6 +13,8 @@ struct cloud {
     double *spreads; /* weighted sum of squared distances from a group's members to its mean */
 };
 
+/* Room for `n` groups, to be filled by the caller. NULL if out of memory. */
+struct cloud *cloud_new(uint32_t dims, size_t n);
 /* Accepts NULL. */
 void cloud_free(struct cloud *cloud);
 

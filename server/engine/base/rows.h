@@ -1,6 +1,7 @@
 #ifndef SHOAL_ENGINE_ROWS_H
 #define SHOAL_ENGINE_ROWS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -19,6 +20,11 @@ struct rows {
     uint32_t dims;
     size_t n;
 };
+
+static inline struct rows rows_of(const double *values, uint32_t dims, size_t n)
+{
+    return (struct rows){.values = values, .type = SCALAR_F64, .dims = dims, .n = n};
+}
 
 static inline size_t rows_bytes(struct rows rows)
 {
@@ -45,11 +51,17 @@ static inline double rows_at(struct rows rows, size_t row, uint32_t dim)
     return wide;
 }
 
+/* Copies one row into `point`, as doubles. */
+void rows_read(struct rows rows, size_t row, double *point);
+
 /* The largest magnitude that the engine takes, in coordinates and weights. */
 #define ROWS_MAX_MAGNITUDE 1e100
 
 /* How many leading rows hold only numbers within ROWS_MAX_MAGNITUDE. Its time is proportional to
  * its result, so it can be called again after each bad row. */
 size_t rows_count_valid(struct rows rows);
+
+/* Whether all could be means of valid rows, which rounding may carry just past the limit. */
+bool rows_are_means(struct rows rows);
 
 #endif

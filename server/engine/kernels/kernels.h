@@ -1,7 +1,13 @@
+/* The inner loops, compiled once for each instruction set.
+ *
+ * A kernel's result for one row never depends on the rows around it or on its scalar type.
+ * Instruction sets may differ from each other in the last bits. */
 #ifndef SHOAL_ENGINE_KERNELS_H
 #define SHOAL_ENGINE_KERNELS_H
 
 #include <stdbool.h>
+
+#include "engine/base/rows.h"
 
 /* The instruction set in use: "avx512", "avx2", "neon" or "baseline". */
 const char *kernels_name(void);
@@ -9,5 +15,89 @@ const char *kernels_name(void);
 /* Replaces the default, which is the best that the processor has. Call it before any other thread
  * runs. False if this build or this processor lacks `name`. */
 bool kernels_select(const char *name);
+
+/* Doubles in the widest vector of any instruction set. */
+#define KERNEL_PADDING 8
+/* Float centers lie in blocks of this many, dimension by dimension, filled up with infinity. */
+#define KERNEL_BLOCK 16
+/* Projected coordinates are clamped to this magnitude, so that no distance overflows. */
+#define KERNEL_CLAMP 0x1p48
+/* A target that stops `absorb`. */
+#define KERNEL_STALE UINT32_MAX
+
+/* A selection of double points: the i-th starts at values[stride * (picks ? picks[i] : i)]. */
+struct selection {
+    const double *values;
+    size_t stride;
+    const uint32_t *picks;
+    size_t n;
+};
+
+/* Float points to be matched with float centers. */
+struct probe {
+    const float *points; /* the i-th starts at points[dims * (picks ? picks[i] : i)] */
+    const uint32_t *picks;
+    size_t n;
+    uint32_t *nearest;
+    /* Both NULL, or both wanted. With a single center the distance is infinite and the runner-up
+     * means nothing. */
+    uint32_t *runner_up;
+    float *runner_up_dist_sq;
+};
+
+/* Rows on their way into weighted means. */
+struct absorption {
+    struct rows rows;
+    const double *row_weights; /* NULL for ones */
+    const uint32_t *targets;   /* for each row, a mean or KERNEL_STALE */
+    double *means;             /* padded with zeros to `stride`, a multiple of KERNEL_PADDING */
+    size_t stride;
+    double *weights, *spreads;
+    const double *blurs;
+    double budget;
+};
+
+struct kernels {
+    const char *name;
+
+    /* How many leading values, not rows, are within ROWS_MAX_MAGNITUDE. */
+    size_t (*count_valid_values)(struct rows rows);
+
+    /* out = clamp((row - origin) * scale), computed in double. `out` needs KERNEL_PADDING floats to
+     * spare. */
+    void (*project)(struct rows rows, const double *origin, double scale, float *out);
+
+    /* Compares squared distances cut down to 15 bits of mantissa; a tie goes to the lowest index.
+     * Needs n_centers > 0. */
+    void (*nearest)(const float *blocks, uint32_t n_centers, uint32_t dims,
+                    const struct probe *probe);
+
+    /* Squared distances in double: from the first row to each point, or from the i-th row to the
+     * i-th point. The two agree to the bit. */
+    void (*measure_from)(struct rows row, const struct selection *points, double *dist_sq);
+    void (*measure_pairs)(struct rows rows, const struct selection *points, double *dist_sq);
+
+    /* sum += weight * (point - reference). `reference` may be `sum`. */
+    void (*add_offset)(double *sum, double weight, const double *point, const double *reference,
+                       uint32_t dims);
+
+    /* From row `first` on, adds each row to its target (Welford) and pays weight * dist_sq out of
+     * the budget. Returns the first row that it left alone: the end, or one whose target is stale,
+     * whose price is over the budget, or with 0 < dist_sq < its target's blur. */
+    size_t (*absorb)(struct absorption *absorption, size_t first);
+};
+
+const struct kernels *kernels(void);
+
+/* For dispatch only: a build has those that suit its architecture. */
+extern const struct kernels kernels_baseline, kernels_avx2, kernels_avx512, kernels_neon;
+
+/* The squared distance between two points, as the measuring kernels have it. */
+static inline double kernels_dist_sq(struct rows row, const double *point)
+{
+    double dist_sq;
+    kernels()->measure_from(row, &(struct selection){.values = point, .n = 1}, &dist_sq);
+    return dist_sq;
+}
 
 #endif

@@ -9,6 +9,7 @@
 
 #include "engine/base/codec.h"
 #include "engine/base/rows.h"
+#include "engine/search/finder.h"
 
 struct model {
     uint32_t dims;
@@ -20,6 +21,10 @@ struct model {
     double *radii; /* root mean square distance of a cluster's points */
     double cost;
     double opening_cost; /* facility location only: the part of `cost` paid for opening */
+
+    /* Private, derived by model_seal. */
+    struct finder finder;
+    double *score_units; /* each radius, with its floor */
 };
 
 /* One entry for each row, in arrays that the caller provides. */
@@ -29,6 +34,10 @@ struct assignment {
     double *scores;    /* distance over the cluster's radius, always finite */
 };
 
+/* A model is built in three steps: model_new (zeroed; NULL if out of memory), filling in the public
+ * members, and model_seal. Errors: ENOMEM, after which the model can only be freed. */
+struct model *model_new(uint32_t dims, uint32_t k);
+int model_seal(struct model *model);
 /* Accepts NULL. */
 void model_free(struct model *model);
 

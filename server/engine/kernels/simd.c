@@ -1,0 +1,217 @@
+/* The kernels of kernels.h, written once and compiled for each KERNEL_TARGET.
+ *
+ * Each has a body that is inlined with its variants (the scalar type, say) as constants, so that no
+ * inner loop tests for them. */
+#include <float.h>
+#include <math.h>
+
+#include "engine/kernels/kernels.h"
+#include "engine/kernels/nearest.h"
+#include "engine/kernels/vector.h"
+
+#ifndef KERNEL_TARGET
+#define KERNEL_TARGET baseline
+#endif
+
+/* Calls `body` with the rows' scalar type as a constant. */
+#define WITH_TYPE_OF(rows, body, ...) \
+    ((rows).type == SCALAR_F32 ? body(SCALAR_F32, __VA_ARGS__) : body(SCALAR_F64, __VA_ARGS__))
+
+/* row - point, for the `n` dimensions from `dim` on. */
+INLINE doubles difference(enum scalar type, const void *row, const double *point, size_t dim,
+                          size_t n)
+{
+    return doubles_load(row, type, dim, n) - doubles_load(point, SCALAR_F64, dim, n);
+}
+
+/* The lanes add up to the squared distance. */
+INLINE doubles squares(enum scalar type, const void *row, const double *point, size_t dims)
+{
+    doubles sum = {0};
+    FOR_EACH_VECTOR(dims, {
+        doubles diff = difference(type, row, point, dim, n);
+        sum = DOUBLES_FMA(diff, diff, sum);
+    });
+    return sum;
+}
+
+INLINE const void *row_of(enum scalar type, struct rows rows, size_t row)
+{
+    return (const char *)rows.values + row * rows.dims * type;
+}
+
+INLINE bool is_valid(enum scalar type, const void *values, size_t i)
+{
+    if (type == SCALAR_F64)
+        return fabs(rows_at((struct rows){values, type, 1, i + 1}, i, 0)) <= ROWS_MAX_MAGNITUDE;
+    float value;
+    memcpy(&value, (const char *)values + i * sizeof value, sizeof value);
+    return fabsf(value) <= FLT_MAX;
+}
+
+INLINE size_t count_valid_body(enum scalar type, const void *values, size_t n)
+{
+    enum {
+        RUN = 128
+    }; /* checked without a branch, which lets the compiler use vectors */
+    size_t count = 0;
+    for (; count + RUN <= n; count += RUN) {
+        unsigned n_valid = 0;
+        for (size_t i = 0; i < RUN; i++)
+            n_valid += is_valid(type, values, count + i);
+        if (n_valid < RUN)
+            break;
+    }
+    while (count < n && is_valid(type, values, count))
+        count++;
+    return count;
+}
+
+static size_t count_valid_values(struct rows rows)
+{
+    return WITH_TYPE_OF(rows, count_valid_body, rows.values, rows.n * rows.dims);
+}
+
+INLINE void project_body(enum scalar type, struct rows rows, const double *origin, double scale,
+                         float *out)
+{
+    const doubles high = doubles_all(KERNEL_CLAMP), low = -high;
+    for (size_t row = 0; row < rows.n; row++, out += rows.dims) {
+        FOR_EACH_VECTOR(rows.dims, {
+            doubles wide = difference(type, row_of(type, rows, row), origin, dim, n) * scale;
+            wide = DOUBLES_MIN(wide, high);
+            half_floats narrow = __builtin_convertvector(DOUBLES_MAX(wide, low), half_floats);
+            memcpy(out + dim, &narrow, sizeof narrow);
+        });
+    }
+}
+
+static void project(struct rows rows, const double *origin, double scale, float *out)
+{
+    WITH_TYPE_OF(rows, project_body, rows, origin, scale, out);
+}
+
+static void nearest(const float *blocks, uint32_t n_centers, uint32_t dims,
+                    const struct probe *probe)
+{
+    if (probe->runner_up)
+        find_nearest(blocks, n_centers, dims, *probe, true);
+    else
+        find_nearest(blocks, n_centers, dims, *probe, false);
+}
+
+/* Measures points `first` to `first + count`, at most DOUBLE_LANES of them, and sums them together:
+ * each lands in a lane of its own, by the same order of additions. */
+INLINE doubles measure_some(enum scalar type, struct rows rows, size_t row_step,
+                            struct selection points, size_t first, size_t count)
+{
+    doubles sums[DOUBLE_LANES] = {0};
+    UNROLL for (size_t i = 0; i < DOUBLE_LANES; i++)
+    {
+        if (i == count)
+            break;
+        size_t point = points.picks ? points.picks[first + i] : first + i;
+        sums[i] = squares(type, row_of(type, rows, (first + i) * row_step),
+                          points.values + point * points.stride, rows.dims);
+    }
+    UNROLL for (size_t i = 0; i < DOUBLE_LANES - 1; i++)
+    {
+        doubles a = sums[2 * i % DOUBLE_LANES], b = sums[(2 * i + 1) % DOUBLE_LANES];
+        sums[i] = __builtin_shufflevector(a, b, EVEN_DOUBLES) +
+                  __builtin_shufflevector(a, b, ODD_DOUBLES);
+    }
+    return sums[DOUBLE_LANES - 2];
+}
+
+INLINE void measure_body(enum scalar type, struct rows rows, size_t row_step,
+                         struct selection points, double *dist_sq)
+{
+    size_t first = 0;
+    for (; first + DOUBLE_LANES <= points.n; first += DOUBLE_LANES)
+        doubles_store(dist_sq + first,
+                      measure_some(type, rows, row_step, points, first, DOUBLE_LANES));
+    if (first < points.n) {
+        doubles rest = measure_some(type, rows, row_step, points, first, points.n - first);
+        for (size_t i = 0; first + i < points.n; i++)
+            dist_sq[first + i] = rest[i];
+    }
+}
+
+static void measure_from(struct rows row, const struct selection *points, double *dist_sq)
+{
+    WITH_TYPE_OF(row, measure_body, row, 0, *points, dist_sq);
+}
+
+static void measure_pairs(struct rows rows, const struct selection *points, double *dist_sq)
+{
+    WITH_TYPE_OF(rows, measure_body, rows, 1, *points, dist_sq);
+}
+
+static void add_offset(double *sum, double weight, const double *point, const double *reference,
+                       uint32_t dims)
+{
+    FOR_EACH_VECTOR(dims, {
+        doubles total = DOUBLES_FMA(difference(SCALAR_F64, point, reference, dim, n),
+                                    doubles_all(weight), doubles_load(sum, SCALAR_F64, dim, n));
+        for (size_t i = 0; i < n; i++)
+            sum[dim + i] = total[i];
+    });
+}
+
+/* Means are loaded and stored as whole vectors, padding included. Neighbouring rows often share a
+ * target, and a processor cannot forward a partial store to the next load. */
+INLINE size_t absorb_body(enum scalar type, struct absorption *absorption, size_t first)
+{
+    const struct absorption a = *absorption;
+    double budget = a.budget;
+    size_t row = first;
+    for (; row < a.rows.n && a.targets[row] != KERNEL_STALE; row++) {
+        const size_t target = a.targets[row];
+        const void *values = row_of(type, a.rows, row);
+        double *mean = a.means + target * a.stride;
+
+        doubles sum = {0};
+        FOR_EACH_VECTOR(a.rows.dims, {
+            doubles diff = doubles_load(values, type, dim, n) -
+                           doubles_load(mean, SCALAR_F64, dim, DOUBLE_LANES);
+            sum = DOUBLES_FMA(diff, diff, sum);
+        });
+        const double dist_sq = DOUBLES_SUM(sum);
+        const double weight = a.row_weights ? a.row_weights[row] : 1;
+        const double price = weight * dist_sq;
+        if (price > budget || (dist_sq < a.blurs[target] && dist_sq > 0))
+            break;
+        budget -= price;
+
+        const double before = a.weights[target], share = weight / (before + weight);
+        a.weights[target] = before + weight;
+        a.spreads[target] += before * share * dist_sq;
+        FOR_EACH_VECTOR(a.rows.dims, {
+            doubles old = doubles_load(mean, SCALAR_F64, dim, DOUBLE_LANES);
+            doubles diff = doubles_load(values, type, dim, n) - old;
+            doubles_store(mean + dim, DOUBLES_FMA(diff, doubles_all(share), old));
+        });
+    }
+    absorption->budget = budget;
+    return row;
+}
+
+static size_t absorb(struct absorption *absorption, size_t first)
+{
+    return WITH_TYPE_OF(absorption->rows, absorb_body, absorption, first);
+}
+
+#define DEFINE_KERNELS(target)                    \
+    const struct kernels kernels_##target = {     \
+        .name = #target,                          \
+        .count_valid_values = count_valid_values, \
+        .project = project,                       \
+        .nearest = nearest,                       \
+        .measure_from = measure_from,             \
+        .measure_pairs = measure_pairs,           \
+        .add_offset = add_offset,                 \
+        .absorb = absorb,                         \
+    }
+#define DEFINE_KERNELS_OF(target) DEFINE_KERNELS(target)
+
+DEFINE_KERNELS_OF(KERNEL_TARGET);

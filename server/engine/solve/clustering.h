@@ -1,0 +1,90 @@
+/* A clustering of a cloud while it is being improved, and the steps that improve it.
+ * An int result is 0, -ENOMEM or -ECANCELED. */
+#ifndef SHOAL_ENGINE_CLUSTERING_H
+#define SHOAL_ENGINE_CLUSTERING_H
+
+#include "engine/base/cloud.h"
+#include "engine/base/task.h"
+#include "engine/search/finder.h"
+
+struct clustering {
+    struct rows points;
+    double *weights; /* the cloud's, rescaled so that no sum overflows */
+
+    uint32_t k;
+    double *centers;
+    double *masses; /* the weight of each cluster */
+
+    /* For each point, as of the last clustering_assign. */
+    uint32_t *nearest, *runner_up;
+    double *dist_sq, *runner_up_dist_sq;
+    double cost; /* of the points alone: spreads add the same to every clustering */
+
+    struct finder finder;
+    uint64_t seed, n_draws;
+
+    /* Work is counted in float multiply-adds, or what takes about as long. */
+    struct task *task;
+    double work, work_limit, next_report;
+};
+
+/* Starts with no centers and room for `max_k`. Borrows the cloud, which has points.
+ * Call clustering_fini even after a failure. */
+int clustering_init(struct clustering *clustering, const struct cloud *cloud, uint32_t max_k,
+                    uint64_t seed, struct task *task);
+void clustering_fini(struct clustering *clustering);
+
+static inline const double *clustering_point(const struct clustering *clustering, size_t i)
+{
+    return (const double *)clustering->points.values + i * clustering->points.dims;
+}
+
+static inline double *clustering_center(const struct clustering *clustering, size_t c)
+{
+    return clustering->centers + c * clustering->points.dims;
+}
+
+/* The size of `n` points or centers. */
+static inline size_t clustering_bytes(const struct clustering *clustering, size_t n)
+{
+    return n * clustering->points.dims * sizeof(double);
+}
+
+/* Counts work, and lets the task know now and then. */
+int clustering_spend(struct clustering *clustering, double work);
+/* The work of assigning every point to one of `k` centers. */
+double clustering_pass_work(const struct clustering *clustering, uint32_t k);
+
+/* Matches each point with its nearest centers, and sums masses and cost. Needs k > 0. */
+int clustering_assign(struct clustering *clustering);
+/* Takes a copy of k > 0 centers and assigns the points to them. */
+int clustering_load(struct clustering *clustering, const double *centers, uint32_t k);
+
+/* These three take and leave a clustering whose points are assigned, or that has no centers. */
+
+/* seeding.c: adds centers until there are `k`, or until every point is at one. Each is the best of
+ * `n_trials` draws. */
+int clustering_seed(struct clustering *clustering, uint32_t k, unsigned n_trials);
+/* The usual number of trials for `k` centers, or fewer if the work limit calls for it. */
+unsigned clustering_seed_trials(const struct clustering *clustering, uint32_t k);
+
+struct descent {
+    double tolerance; /* stop once a round gains no more than this share of the cost */
+    unsigned max_rounds;
+    bool transfers; /* follow each of Lloyd's steps with Hartigan's */
+};
+
+/* lloyd.c: descends towards a local optimum. */
+int clustering_descend(struct clustering *clustering, struct descent descent);
+
+struct breathing {
+    uint32_t depth;    /* the most centers added and removed at once; from 1 to k */
+    unsigned patience; /* breaths that may fail */
+    double min_gain;   /* the share of the cost that a breath must save */
+};
+
+/* breathing.c: moves centers from where they are least useful to where they are needed.
+ * Needs room for k + depth centers. */
+int clustering_breathe(struct clustering *clustering, struct breathing breathing);
+
+#endif

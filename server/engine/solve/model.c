@@ -1,0 +1,128 @@
+#include "engine/solve/model.h"
+
+#include <errno.h>
+
+#include "engine/base/array.h"
+#include "engine/solve/score.h"
+
+#define CHUNK_ROWS 512
+
+struct model *model_new(uint32_t dims, uint32_t k)
+{
+    struct model *model = malloc(sizeof *model);
+    if (!model)
+        return NULL;
+    *model = (struct model){
+        .dims = dims,
+        .k = k,
+        .ids = array_new(k, sizeof(int64_t)),
+        .centers = array_new((size_t)k * dims, sizeof(double)),
+        .weights = array_new(k, sizeof(double)),
+        .radii = array_new(k, sizeof(double)),
+        .score_units = array_new(k, sizeof(double)),
+    };
+    if (model->ids && model->centers && model->weights && model->radii && model->score_units)
+        return model;
+    model_free(model);
+    return NULL;
+}
+
+int model_seal(struct model *model)
+{
+    if (model->k == 0)
+        return 0;
+    double weight = 0, spread = 0;
+    for (size_t i = 0; i < model->k; i++) {
+        weight += model->weights[i];
+        spread += model->weights[i] * model->radii[i] * model->radii[i];
+    }
+    for (size_t i = 0; i < model->k; i++)
+        model->score_units[i] = score_unit(model->radii[i], radius_of(spread, weight),
+                                           model->centers + i * model->dims, model->dims);
+    return finder_fit(&model->finder, model->centers, model->dims, model->k);
+}
+
+void model_free(struct model *model)
+{
+    if (!model)
+        return;
+    finder_fini(&model->finder);
+    free(model->ids);
+    free(model->centers);
+    free(model->weights);
+    free(model->radii);
+    free(model->score_units);
+    free(model);
+}
+
+int model_assign(const struct model *model, struct rows rows, const struct assignment *out)
+{
+    for (size_t first = 0; first < rows.n; first += CHUNK_ROWS) {
+        uint32_t nearest[CHUNK_ROWS];
+        double dist_sq[CHUNK_ROWS];
+        struct rows chunk = rows_slice(rows, first, size_min(CHUNK_ROWS, rows.n - first));
+        const struct matches matches = {.nearest = nearest, .dist_sq = dist_sq};
+        int error = finder_search(&model->finder, chunk, &matches);
+        if (error)
+            return error;
+        for (size_t i = 0; i < chunk.n; i++) {
+            double distance = sqrt(dist_sq[i]);
+            out->labels[first + i] = model->ids[nearest[i]];
+            out->distances[first + i] = distance;
+            out->scores[first + i] = score_of(distance, model->score_units[nearest[i]]);
+        }
+    }
+    return 0;
+}
+
+void model_encode(const struct model *model, struct encoder *encoder)
+{
+    encode_u32(encoder, model->dims);
+    encode_u32(encoder, model->k);
+    encode_u64(encoder, (uint64_t)model->next_id);
+    encode_f64(encoder, model->cost);
+    encode_f64(encoder, model->opening_cost);
+    encode_bytes(encoder, model->ids, sizeof(int64_t) * model->k);
+    encode_bytes(encoder, model->weights, sizeof(double) * model->k);
+    encode_bytes(encoder, model->radii, sizeof(double) * model->k);
+    encode_bytes(encoder, model->centers, sizeof(double) * model->k * model->dims);
+}
+
+static bool is_sound(const struct model *model)
+{
+    int64_t last_id = -1;
+    for (size_t i = 0; i < model->k; i++) {
+        if (model->ids[i] <= last_id || !(model->weights[i] > 0 && model->radii[i] >= 0))
+            return false;
+        last_id = model->ids[i];
+    }
+    return last_id < model->next_id && model->next_id < INT64_MAX / 2 &&
+           rows_are_means(rows_of(model->centers, model->dims, model->k));
+}
+
+int model_decode(struct decoder *decoder, struct model **out)
+{
+    uint32_t dims = decode_u32(decoder);
+    uint32_t k = decode_u32(decoder);
+    if (!decoder_require(decoder, dims > 0 || k == 0) ||
+        !decoder_holds(decoder, k, sizeof(double) * ((size_t)dims + 3)))
+        return -EBADMSG;
+    struct model *model = model_new(dims, k);
+    if (!model)
+        return -ENOMEM;
+
+    model->next_id = (int64_t)decode_u64(decoder);
+    model->cost = decode_f64(decoder);
+    model->opening_cost = decode_f64(decoder);
+    decode_bytes(decoder, model->ids, sizeof(int64_t) * k);
+    decode_bytes(decoder, model->weights, sizeof(double) * k);
+    decode_bytes(decoder, model->radii, sizeof(double) * k);
+    decode_bytes(decoder, model->centers, sizeof(double) * k * dims);
+
+    int error = decoder_require(decoder, is_sound(model)) ? model_seal(model) : -EBADMSG;
+    if (error)
+        model_free(model);
+    else
+        *out = model;
+    return error;
+}

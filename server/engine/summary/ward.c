@@ -1,0 +1,120 @@
+/* Ward's agglomeration (1963), within the groups of an index.
+ *
+ * Merging facilities a and b adds W_a W_b / (W_a + W_b) |mean_a - mean_b|^2 to the spread. Each
+ * facility keeps its cheapest partner among the later members of its group, in one heap. Merging
+ * the cheapest pair never makes another pair cheaper than what the heap has for it, so an offer
+ * only needs checking when it comes to the top. With groups of g, that takes about n g distances.
+ */
+#include "engine/summary/ward.h"
+
+#include <errno.h>
+#include <math.h>
+
+#include "engine/base/array.h"
+
+struct offer {
+    double cost;
+    const uint32_t *members; /* the facility itself, then the later members of its group */
+    uint32_t n_later;
+    uint32_t partner;
+    uint32_t made_at; /* merges done by then */
+};
+
+struct ward {
+    struct facilities *facilities;
+    struct offer *heap;
+    size_t n_offers;
+    uint32_t n_merges;
+    uint32_t *changed_at; /* for each facility, the last merge that it was in, from 1 */
+    double *dist_sq;
+};
+
+/* False if no partner is left. */
+static bool renew(const struct ward *ward, struct offer *offer)
+{
+    const struct facilities *facilities = ward->facilities;
+    const uint32_t self = offer->members[0], *later = offer->members + 1;
+    if (facilities->weights[self] == 0)
+        return false;
+    const struct selection means = facilities_select(facilities, later, offer->n_later);
+    kernels()->measure_from(facilities_row(facilities, self), &means, ward->dist_sq);
+
+    uint32_t partner = self;
+    double lowest = INFINITY;
+    for (size_t i = 0; i < means.n; i++) {
+        double cost = facilities_merge_cost(facilities, self, later[i], ward->dist_sq[i]);
+        if (cost <= lowest && facilities->weights[later[i]] > 0) {
+            lowest = cost;
+            partner = later[i];
+        }
+    }
+    *offer = (struct offer){lowest, offer->members, offer->n_later, partner, ward->n_merges};
+    return partner != self;
+}
+
+static void sift_down(struct ward *ward, size_t place)
+{
+    struct offer *heap = ward->heap;
+    const struct offer sinking = heap[place];
+    for (size_t child; (child = 2 * place + 1) < ward->n_offers; place = child) {
+        child += child + 1 < ward->n_offers && heap[child + 1].cost < heap[child].cost;
+        if (heap[child].cost >= sinking.cost)
+            break;
+        heap[place] = heap[child];
+    }
+    heap[place] = sinking;
+}
+
+static void gather_offers(struct ward *ward, const struct index *index)
+{
+    for (size_t g = 0; g < index->pivots.n; g++) {
+        const struct group *group = &index->groups[g];
+        for (uint32_t i = 0; i + 1 < group->anchors.n; i++) {
+            struct offer *offer = &ward->heap[ward->n_offers];
+            *offer = (struct offer){.members = group->members + i, group->anchors.n - i - 1};
+            ward->n_offers += renew(ward, offer);
+        }
+    }
+    for (size_t place = ward->n_offers / 2; place-- > 0;)
+        sift_down(ward, place);
+}
+
+static double merge_cheapest(struct ward *ward, uint32_t goal)
+{
+    double dearest = 0;
+    while (ward->n_offers > 0 && ward->facilities->n - ward->n_merges > goal) {
+        struct offer *top = ward->heap;
+        const uint32_t self = top->members[0];
+        if (ward->changed_at[self] <= top->made_at &&
+            ward->changed_at[top->partner] <= top->made_at) {
+            facilities_merge(ward->facilities, self, top->partner);
+            ward->changed_at[self] = ward->changed_at[top->partner] = ++ward->n_merges;
+            dearest = fmax(dearest, top->cost);
+        }
+        if (!renew(ward, top))
+            *top = ward->heap[--ward->n_offers];
+        sift_down(ward, 0);
+    }
+    return dearest;
+}
+
+int ward_reduce(struct facilities *facilities, const struct index *index, uint32_t goal,
+                double *dearest)
+{
+    struct ward ward = {
+        .facilities = facilities,
+        .heap = array_new(facilities->n, sizeof(struct offer)),
+        .changed_at = array_new(facilities->n, sizeof(uint32_t)),
+        .dist_sq = array_new(facilities->n, sizeof(double)),
+    };
+    int error = ward.heap && ward.changed_at && ward.dist_sq ? 0 : -ENOMEM;
+    if (!error) {
+        gather_offers(&ward, index);
+        *dearest = merge_cheapest(&ward, goal);
+        facilities_compact(facilities);
+    }
+    free(ward.heap);
+    free(ward.changed_at);
+    free(ward.dist_sq);
+    return error;
+}
