@@ -113,7 +113,6 @@ int command_summary(struct call *call)
     struct pack_entries map = pack_entries(call->result);
     pack_matrix(pack_key(&map, "points"), shown->points, shown->n, shown->dims, packed);
     pack_vector(pack_key(&map, "weights"), shown->weights, shown->n, packed);
-    pack_vector(pack_key(&map, "spreads"), shown->spreads, shown->n, packed);
     cloud_free(cloud);
     return 0;
 }
