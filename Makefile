@@ -20,7 +20,7 @@ FLAGS     = -std=c11 -pthread -fno-math-errno $(WARNINGS) $(if $(WERROR),-Werror
 
 # One kernel source, compiled once for each instruction set; the daemon picks one as it starts.
 KERNEL_SOURCE  := server/engine/kernels/simd.c
-ARCH           := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+ARCH           := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
 KERNELS        := baseline $(if $(filter x86_64,$(ARCH)),avx2 avx512) $(if $(filter aarch64,$(ARCH)),neon)
 KERNEL_avx2    := -mavx2 -mfma
 KERNEL_avx512  := -mavx512f -mavx512vl -mavx512dq -mavx512bw -mfma

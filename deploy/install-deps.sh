@@ -49,4 +49,5 @@ fi
 echo "Installing missing packages:$missing"
 $as_root apt-get update -qq
 # shellcheck disable=SC2086 # one word a package
-$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $missing
+$as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --no-install-recommends $missing >/dev/null

@@ -24,6 +24,7 @@ FATAL_FRAMES = {
     "HTTP": b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n",
     "a number": encode(7),
     "an unknown kind": encode([3, 1, "ping", []]),
+    "text for an id": encode([0, "one", "ping", []]),
     "a request cut short": encode([0, 1, "ping"]),
 }
 

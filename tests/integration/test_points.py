@@ -57,7 +57,6 @@ def test_replies_are_packed_if_the_points_were_or_on_request(client):
         {"type": ">f4", "shape": [1, 1], "data": bytes(4)},
         {"type": "<f4", "shape": [2, 2], "data": bytes(15)},
         {"type": "<f4", "shape": [2**62, 4], "data": b""},
-        {"type": "<f4", "shape": [2**30, 0], "data": b""},
         {"type": "<f4", "shape": [1, 1, 1], "data": bytes(4)},
     ],
 )
@@ -65,6 +64,11 @@ def test_what_is_no_form_of_points_is_invalid_and_creates_nothing(client, points
     with refused("invalid"):
         client.add("s", points)
     assert client.list()["sessions"] == []
+
+
+def test_a_billion_empty_rows_are_too_many(client):
+    with refused("too_large"):
+        client.add("s", {"type": "<f4", "shape": [2**30, 0], "data": b""})
 
 
 def test_the_first_batch_gives_its_commonest_shape(client):
@@ -130,7 +134,7 @@ def test_a_bad_weight_rejects_its_row(client, weight):
     reply = client.add("s", column(1, 2), weights=[weight, 1])
 
     assert rejected_rows(reply) == [0]
-    assert client.summary("s") == {"points": [[2]], "weights": [1]}
+    assert clusters(client.centers("s")) == [[2, 1]]
 
 
 @pytest.mark.parametrize("dtype", ["<f2", "<f4", "<f8"])
