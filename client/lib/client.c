@@ -155,7 +155,7 @@ void client_finish_oldest(struct shoal_client *client, const struct error *failu
     msgpack_object result;
     struct error *error = &client->error;
     msgpack_zone_clear(&client->zone);
-    if (request->answered && !request->answer.failed)
+    if (!failure || (request->answered && request->code == 0 && !request->answer.failed))
         decode_answer(request, &client->zone, &result, error);
     else
         *error = *failure;

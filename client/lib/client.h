@@ -36,7 +36,7 @@ struct request *client_begin(struct shoal_client *client, const char *method, si
  * SHOAL_ETOO_LARGE. */
 int client_enqueue(struct shoal_client *client, struct request *request);
 
-/* Ends the oldest request: with its answer, or else with `failure`. */
+/* Ends the oldest request: with its answer, or with `failure`, if given, unless it succeeded. */
 void client_finish_oldest(struct shoal_client *client, const struct error *failure);
 
 int client_out_of_memory(struct shoal_client *client);

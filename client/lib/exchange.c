@@ -126,7 +126,8 @@ static bool is_transient(const struct request *request)
 
 static bool needs_new_producer(const struct request *request)
 {
-    return request->code == SHOAL_ECONFLICT && request->seq > 1 && !request->in_doubt;
+    return request->code == SHOAL_ECONFLICT && request->seq > 1 &&
+           (!request->in_doubt || request->producer->has_gap);
 }
 
 /* Sends the whole queue again, once all of it is answered, but for the adds that succeeded. */
@@ -155,15 +156,17 @@ static void retry(struct shoal_client *client, int64_t deadline_ms)
     client->unwritten = client->queue;
 }
 
-/* The server never used this batch's number, so it never took a later one either. */
+/* Hands a refused batch's number out again, if no later one is taken. */
 static void release_number(const struct request *refused)
 {
-    struct request *request;
-    DL_FOREACH (refused->next, request)
-        if (request->producer == refused->producer)
-            request->in_doubt = false;
-    if (!refused->in_doubt && refused->producer->last_seq == refused->seq)
-        refused->producer->last_seq--;
+    struct producer *producer = refused->producer;
+    /* A lost attempt may have counted, unless the batch itself is at fault. */
+    if (refused->in_doubt && refused->code != SHOAL_EINVALID)
+        return;
+    if (!refused->in_doubt && producer->last_seq == refused->seq)
+        producer->last_seq--;
+    else
+        producer->has_gap = true;
 }
 
 /* Ends the oldest request if its answer is final. */
@@ -172,7 +175,7 @@ static bool deliver(struct shoal_client *client)
     const struct request *oldest = client->queue;
     if (!oldest || !oldest->answered || is_transient(oldest) || needs_new_producer(oldest))
         return false;
-    if (oldest->producer && oldest->code == SHOAL_EINVALID)
+    if (oldest->producer && oldest->code)
         release_number(oldest);
     client_finish_oldest(client, NULL);
     client->pause_ms = 0;

@@ -40,6 +40,7 @@ void producer_renew(struct producer *producer)
 {
     producer->name[1]++;
     producer->last_seq = 0;
+    producer->has_gap = false;
 }
 
 uint64_t producer_stamp(struct producer *producer, struct pack_entries options)

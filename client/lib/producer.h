@@ -11,6 +11,7 @@
 struct producer {
     uint64_t name[2];
     uint64_t last_seq; /* handed out so far */
+    bool has_gap;      /* a number went unused, so the server refuses all later ones */
     UT_hash_handle hh;
     char session[];
 };

@@ -4,7 +4,7 @@
 
 static void *reserve(struct reader reader, size_t size)
 {
-    /* A zone aligns only to an int, unless every size is a multiple of more. */
+    /* A zone promises too little alignment for a double. */
     void *memory = msgpack_zone_malloc(reader.zone, size + sizeof(double));
     if (!memory) {
         error_format(reader.error, SHOAL_ENOMEM, "out of memory for a result");

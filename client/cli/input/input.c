@@ -41,6 +41,8 @@ static void await_start(struct source *source)
 
 static size_t open_npy(struct input *input, const struct input_options *options)
 {
+    if (options->missing.n)
+        fail_usage("--missing is for text files; in .npy, write NaN");
     npy_init(&input->npy, &input->source);
     selection_init(&input->selection, &input->npy.columns, options);
     return input->npy.columns.n;

@@ -61,33 +61,47 @@ static bool is_numbered_header(const struct layout *layout, size_t record)
     return cells->n > 1 && (first == 1 || layout->shape.has_fractions);
 }
 
-/* How well a record would do as the header: 0 for not at all. Names are distinct, and longer than
- * the units that may stand below them. */
+/* 2 for a likely name; 1 for what may be a unit or a gap instead; 0 for data, or a repeat. */
+static size_t rate_heading(const struct layout *layout, const struct cells *cells, size_t i)
+{
+    struct text name = cells->items[i].text;
+    enum cell_kind kind = cell_kind(&cells->items[i]);
+    if (name.size == 0 || (i > 0 && text_equal(name, cells->items[i - 1].text)) ||
+        kind == CELL_NUMBER || (kind == CELL_DATE && layout->shape.kinds[i] == CELL_DATE))
+        return 0;
+    return kind == CELL_GAP || strchr("[(", *name.data) ? 1 : 2;
+}
+
+/* How well a record would do as the header: 0 for not at all. */
 static size_t rate_header(const struct layout *layout, size_t record)
 {
     const struct cells *cells = split(layout, record);
     size_t width = layout->shape.width;
-    if (cells->n + 1 < width || cells_filled(cells) > width)
+    size_t filled = cells_filled(cells);
+    if (cells->n + 1 < width || filled > width)
         return 0;
     size_t names = 0;
-    size_t bytes = 0;
-    for (size_t i = 0; i < cells->n; i++) {
-        struct text name = cells->items[i].text;
-        if (name.size == 0 || (i > 0 && text_equal(name, cells->items[i - 1].text)))
-            continue;
-        names += cell_kind(&cells->items[i]) != CELL_NUMBER;
-        bytes += strchr("[(", *name.data) ? 0 : name.size;
+    size_t rating = 0;
+    for (size_t i = 0; i < filled; i++) {
+        size_t own = rate_heading(layout, cells, i);
+        names += own > 0;
+        rating += own;
     }
-    return 2 * names >= width ? 2 * names + (bytes > 4 * names && width > 1) : 0;
+    return 2 * names >= width ? rating : 0;
 }
 
+/* Of two equals, the upper is a title if it stands apart or has one cell. Otherwise the lower holds
+ * units. */
 static size_t find_header(const struct layout *layout, size_t first_data)
 {
     size_t best = NO_RECORD;
-    size_t best_rating = 1;
+    size_t best_rating = 0;
+    const struct record *records = layout->sample.records;
     for (size_t record = 0; record < first_data; record++) {
         size_t rating = rate_header(layout, record);
-        if (rating >= best_rating) {
+        bool wins_tie = best != NO_RECORD &&
+                        (layout->shape.width == 1 || records[record].line > records[best].line + 1);
+        if (rating > best_rating || (rating == best_rating && wins_tie)) {
             best = record;
             best_rating = rating;
         }

@@ -140,7 +140,9 @@ static double to_double(const struct npy *npy, const char *item)
 {
     uint64_t bits = load(item, npy->item_size, npy->is_big_endian);
     if (npy->kind == 'i') {
-        uint64_t sign = 1ULL << (8 * npy->item_size - 1);
+        static const uint64_t signs[] = {
+            [1] = 1 << 7, [2] = 1 << 15, [4] = 1U << 31, [8] = 1ULL << 63};
+        uint64_t sign = signs[npy->item_size];
         return (double)(int64_t)((bits ^ sign) - sign);
     }
     if (npy->kind != 'f')

@@ -201,7 +201,7 @@ bool number_parse(struct text text, struct number_style style, double *out)
 {
     if (text.size == 0 || text.size > LONGEST_NUMBER)
         return false;
-    char plain[LONGEST_NUMBER + 2];
+    char plain[LONGEST_NUMBER + 2] = "";
     char *end = plain;
     if (take_minus(&text))
         *end++ = '-';
@@ -215,6 +215,5 @@ bool number_parse(struct text text, struct number_style style, double *out)
             end = move_bytes(end, &text, 3);
     }
     end = move_bytes(end, &text, text.size);
-    *end = '\0';
     return number_scan(plain, end, style.decimal, out) == end && end[-1] != ',';
 }

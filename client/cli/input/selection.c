@@ -156,6 +156,9 @@ static size_t count_unused(const struct choice *choice, enum column_role last_ro
 
 static void tell_left_out(const struct choice *choice)
 {
+    if (!choice->columns->are_named && count_unused(choice, COLUMN_GAPS) > 0)
+        note("there is no header, so x1, x2... are the columns used, in order; choose them with "
+             "--columns, such as 1,3-5");
     for (enum column_role role = COLUMN_COUNTER; role < N_COLUMN_ROLES; role++) {
         char *names = list_names(choice, role, role);
         if (names)

@@ -1,5 +1,6 @@
 #include "client/cli/output/annotate.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -101,9 +102,32 @@ static void write_number(const struct annotator *annotator, double number)
     fputs_unlocked(text, stdout);
 }
 
+/* Whether the record can be copied as it stands, which is several times as fast as rewriting it. */
+static bool is_plain(const struct annotator *annotator, struct text record)
+{
+    const char *end = record.data + record.size;
+    size_t n_cells = 0;
+    for (const char *at = record.data; at <= end; at++, n_cells++) {
+        const char *start = at;
+        for (; at < end && *at != annotator->separator; at++)
+            if (*at < ' ' || *at > '~' || *at == '"')
+                return false;
+        double number;
+        if (at > start && !isalnum((uint8_t)*start) &&
+            number_scan(start, at, annotator->decimal, &number) != at)
+            return false;
+    }
+    return n_cells == annotator->sheet->columns.n && annotator->separator != ' ';
+}
+
 /* A row of the wrong width is cut or padded, so that the new cells stay under their headings. */
 static void write_cells(struct annotator *annotator, struct text record)
 {
+    if (is_plain(annotator, record)) {
+        fwrite_unlocked(record.data, 1, record.size, stdout);
+        putchar_unlocked(annotator->separator);
+        return;
+    }
     struct cells *cells = &annotator->cells;
     delimited_split(record, annotator->separator, cells);
     for (size_t i = 0; i < annotator->sheet->columns.n; i++)
