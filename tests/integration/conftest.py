@@ -6,6 +6,7 @@ from contextlib import ExitStack
 import numpy as np
 import pytest
 
+from command_line import Shoal
 from harness.daemon import Daemon
 from harness.paths import DATA
 
@@ -47,3 +48,9 @@ def data():
     if not DATA.is_dir():
         pytest.skip(f"no data in {DATA}; set SHOAL_DATA")
     return DATA
+
+
+@pytest.fixture
+def shoal(daemon):
+    """The command line, pointed at the daemon."""
+    return Shoal(daemon.address)
