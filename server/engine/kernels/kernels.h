@@ -54,6 +54,7 @@ struct absorption {
     size_t stride;
     double *weights, *spreads;
     const double *blurs;
+    double negligible;
     double budget;
 };
 
@@ -77,13 +78,15 @@ struct kernels {
     void (*measure_from)(struct rows row, const struct selection *points, double *dist_sq);
     void (*measure_pairs)(struct rows rows, const struct selection *points, double *dist_sq);
 
+    void (*take_roots)(const double *dist_sq, size_t n, double *distances);
+
     /* sum += weight * (point - reference). `reference` may be `sum`. */
     void (*add_offset)(double *sum, double weight, const double *point, const double *reference,
                        uint32_t dims);
 
     /* From row `first` on, adds each row to its target (Welford) and pays weight * dist_sq out of
      * the budget. Returns the first row that it left alone: the end, or one whose target is stale,
-     * whose price is over the budget, or with 0 < dist_sq < its target's blur. */
+     * whose price is over the budget, or with negligible < dist_sq < its target's blur. */
     size_t (*absorb)(struct absorption *absorption, size_t first);
 };
 

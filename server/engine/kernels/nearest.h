@@ -17,11 +17,16 @@
 #include "engine/kernels/kernels.h"
 #include "engine/kernels/vector.h"
 
+#define LANE_NUMBERS ((ints){EVEN_LANES} / 2)
 #define TILE 256
 #define INDEX_MASK (TILE - 1)
 #define INFINITE_KEY 0x7f800000
 /* Sums in flight: enough to hide the latency of a multiply-add. */
-#define SUMS (LANES < 8 ? LANES : 8)
+#if LANES < 8
+#define SUMS LANES
+#else
+#define SUMS 8
+#endif
 
 /* The two smallest keys seen, in each lane. */
 struct podium {
@@ -30,7 +35,8 @@ struct podium {
 
 /* Up to LANES points against one tile. Spare places repeat the last point. */
 struct heat {
-    const float *points[LANES];
+    const float *points;
+    const uint32_t *picks; /* LANES of them */
     size_t n_points;
     size_t dims;
     struct podium podiums[LANES];
@@ -50,8 +56,7 @@ INLINE struct podium podium_of(ints keys)
 
 INLINE ints keys_of(floats dist_sq, size_t center)
 {
-    const ints lanes = (ints){EVEN_LANES} / 2;
-    return ((ints)dist_sq & ~INDEX_MASK) | (lanes + (int32_t)(center % TILE));
+    return ((ints)dist_sq & ~INDEX_MASK) | (LANE_NUMBERS + (int32_t)(center % TILE));
 }
 
 INLINE const float *column_of(const float *blocks, size_t dims, size_t center)
@@ -59,26 +64,35 @@ INLINE const float *column_of(const float *blocks, size_t dims, size_t center)
     return blocks + center / KERNEL_BLOCK * KERNEL_BLOCK * dims + center % KERNEL_BLOCK;
 }
 
+/* Squared distances from SUMS / width points, starting at `top`, to `width` vectors of centers. */
+INLINE void heat_sum(const struct heat *heat, size_t top, const float *left, const float *right,
+                     size_t width, floats sums[SUMS])
+{
+    const float *points[SUMS];
+    UNROLLED_FOR (size_t i = 0; i < SUMS; i++) {
+        points[i] = heat->points + heat->dims * heat->picks[top + i / width];
+        sums[i] = (floats){0};
+    }
+    for (size_t dim = 0; dim < heat->dims; dim++, left += KERNEL_BLOCK, right += KERNEL_BLOCK) {
+        UNROLLED_FOR (size_t i = 0; i < SUMS; i++) {
+            floats diff = floats_load(i % width ? right : left) - points[i][dim];
+            sums[i] = FLOATS_FMA(diff, diff, sums[i]);
+        }
+    }
+}
+
 /* Runs the points against `width` (1 or 2) vectors of centers, from `center` on. */
 INLINE void heat_run(struct heat *heat, const float *blocks, size_t center, size_t width,
                      bool want_second)
 {
     const size_t height = SUMS / width;
-    const float *columns[] = {column_of(blocks, heat->dims, center),
-                              column_of(blocks, heat->dims, center + (width - 1) * LANES)};
+    const float *left = column_of(blocks, heat->dims, center);
+    const float *right = column_of(blocks, heat->dims, center + (width - 1) * LANES);
 
     for (size_t top = 0; top < heat->n_points; top += height) {
-        floats sums[SUMS] = {0};
-        for (size_t dim = 0; dim < heat->dims; dim++) {
-            UNROLL for (size_t i = 0; i < SUMS; i++)
-            {
-                floats diff = floats_load(columns[i % width] + dim * KERNEL_BLOCK) -
-                              heat->points[top + i / width][dim];
-                sums[i] = FLOATS_FMA(diff, diff, sums[i]);
-            }
-        }
-        UNROLL for (size_t i = 0; i < height; i++)
-        {
+        floats sums[SUMS];
+        heat_sum(heat, top, left, right, width, sums);
+        UNROLLED_FOR (size_t i = 0; i < height; i++) {
             struct podium podium = podium_of(keys_of(sums[i * width], center));
             if (width == 2)
                 podium = podium_merge(podium, podium_of(keys_of(sums[2 * i + 1], center + LANES)));
@@ -112,10 +126,10 @@ INLINE struct podium heat_run_tile(struct heat *heat, const float *blocks, size_
         heat_run(heat, blocks, center, 1, want_second);
 
     struct podium folded[LANES];
-    UNROLL for (size_t i = 0; i < LANES; i++) folded[i] =
-        want_second ? heat->podiums[i] : podium_of(heat->podiums[i].first);
-    UNROLL for (size_t i = 0; i < LANES - 1; i++) folded[i] =
-        podium_fold(folded[2 * i % LANES], folded[(2 * i + 1) % LANES]);
+    UNROLLED_FOR (size_t i = 0; i < LANES; i++)
+        folded[i] = want_second ? heat->podiums[i] : podium_of(heat->podiums[i].first);
+    UNROLLED_FOR (size_t i = 0; i < LANES - 1; i++)
+        folded[i] = podium_fold(folded[2 * i % LANES], folded[(2 * i + 1) % LANES]);
     return folded[LANES - 2];
 }
 
@@ -147,21 +161,38 @@ INLINE void ints_store(void *at, ints vector, size_t n)
         memcpy(at, &vector, n * sizeof(int32_t));
 }
 
+/* Takes the probe's points from `first` on. `picks` is room that the heat may borrow. */
+INLINE void heat_enter(struct heat *heat, const struct probe *probe, size_t first,
+                       uint32_t picks[LANES])
+{
+    heat->n_points = size_min(LANES, probe->n - first);
+    const ints last = (ints){0} + (int32_t)(heat->n_points - 1);
+    const ints places = INTS_MIN(LANE_NUMBERS, last);
+    heat->points = probe->picks ? probe->points : probe->points + first * heat->dims;
+    heat->picks = picks;
+    if (!probe->picks)
+        memcpy(picks, &places, sizeof places);
+    else if (heat->n_points == LANES)
+        heat->picks = probe->picks + first;
+    else
+        for (size_t i = 0; i < LANES; i++)
+            picks[i] = probe->picks[first + (size_t)places[i]];
+}
+
 INLINE void find_nearest(const float *blocks, size_t n_centers, size_t dims, struct probe probe,
                          bool want_second)
 {
     struct heat heat;
     heat.dims = dims;
-    if (probe.n < LANES) /* spare places are folded too */
-        memset(heat.podiums, 0, sizeof heat.podiums);
+    if (probe.n < LANES) { /* spare places are folded too */
+        UNROLLED_FOR (size_t i = 0; i < LANES; i++) {
+            heat.podiums[i] = podium_of((ints){0});
+        }
+    }
 
     for (size_t first = 0; first < probe.n; first += LANES) {
-        heat.n_points = size_min(LANES, probe.n - first);
-        UNROLL for (size_t i = 0; i < LANES; i++)
-        {
-            size_t point = size_min(first + i, probe.n - 1);
-            heat.points[i] = probe.points + dims * (probe.picks ? probe.picks[point] : point);
-        }
+        uint32_t picks[LANES];
+        heat_enter(&heat, &probe, first, picks);
 
         const ints infinite = (ints){0} + INFINITE_KEY;
         struct ranking ranking = {.dist_sq = {infinite, infinite}};

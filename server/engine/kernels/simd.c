@@ -106,16 +106,14 @@ INLINE doubles measure_some(enum scalar type, struct rows rows, size_t row_step,
                             struct selection points, size_t first, size_t count)
 {
     doubles sums[DOUBLE_LANES] = {0};
-    UNROLL for (size_t i = 0; i < DOUBLE_LANES; i++)
-    {
+    UNROLLED_FOR (size_t i = 0; i < DOUBLE_LANES; i++) {
         if (i == count)
             break;
         size_t point = points.picks ? points.picks[first + i] : first + i;
         sums[i] = squares(type, row_of(type, rows, (first + i) * row_step),
                           points.values + point * points.stride, rows.dims);
     }
-    UNROLL for (size_t i = 0; i < DOUBLE_LANES - 1; i++)
-    {
+    UNROLLED_FOR (size_t i = 0; i < DOUBLE_LANES - 1; i++) {
         doubles a = sums[2 * i % DOUBLE_LANES], b = sums[(2 * i + 1) % DOUBLE_LANES];
         sums[i] = __builtin_shufflevector(a, b, EVEN_DOUBLES) +
                   __builtin_shufflevector(a, b, ODD_DOUBLES);
@@ -145,6 +143,13 @@ static void measure_from(struct rows row, const struct selection *points, double
 static void measure_pairs(struct rows rows, const struct selection *points, double *dist_sq)
 {
     WITH_TYPE_OF(rows, measure_body, rows, 1, *points, dist_sq);
+}
+
+/* A plain loop, here so that the compiler turns it into the target's vectors. */
+static void take_roots(const double *dist_sq, size_t n, double *distances)
+{
+    for (size_t i = 0; i < n; i++)
+        distances[i] = sqrt(dist_sq[i]);
 }
 
 static void add_offset(double *sum, double weight, const double *point, const double *reference,
@@ -179,7 +184,7 @@ INLINE size_t absorb_body(enum scalar type, struct absorption *absorption, size_
         const double dist_sq = DOUBLES_SUM(sum);
         const double weight = a.row_weights ? a.row_weights[row] : 1;
         const double price = weight * dist_sq;
-        if (price > budget || (dist_sq < a.blurs[target] && dist_sq > 0))
+        if (price > budget || (dist_sq < a.blurs[target] && dist_sq > a.negligible))
             break;
         budget -= price;
 
@@ -209,6 +214,7 @@ static size_t absorb(struct absorption *absorption, size_t first)
         .nearest = nearest,                       \
         .measure_from = measure_from,             \
         .measure_pairs = measure_pairs,           \
+        .take_roots = take_roots,                 \
         .add_offset = add_offset,                 \
         .absorb = absorb,                         \
     }

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #define INLINE static inline __attribute__((always_inline))
-#define UNROLL _Pragma("GCC unroll 16")
+#define UNROLLED_FOR _Pragma("GCC unroll 16") for
 
 /* LANES counts floats. The lists pick every other lane from two vectors laid end to end. */
 #if defined(KERNEL_TARGET_avx512)

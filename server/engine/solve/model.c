@@ -65,11 +65,11 @@ int model_assign(const struct model *model, struct rows rows, const struct assig
         int error = finder_search(&model->finder, chunk, &matches);
         if (error)
             return error;
+        double *distances = out->distances + first;
+        kernels()->take_roots(dist_sq, chunk.n, distances);
         for (size_t i = 0; i < chunk.n; i++) {
-            double distance = sqrt(dist_sq[i]);
             out->labels[first + i] = model->ids[nearest[i]];
-            out->distances[first + i] = distance;
-            out->scores[first + i] = score_of(distance, model->score_units[nearest[i]]);
+            out->scores[first + i] = score_of(distances[i], model->score_units[nearest[i]]);
         }
     }
     return 0;

@@ -2,7 +2,7 @@
  *
  * The first center is drawn in proportion to w, each later one to w D^2, with D the distance to the
  * nearest center so far. Of several such draws we keep the one that leaves the lowest cost. A trial
- * measures every point once. */
+ * looks at every point, but measures only those that the triangle inequality leaves in reach. */
 #include <errno.h>
 #include <math.h>
 
@@ -10,15 +10,24 @@
 #include "engine/base/random.h"
 #include "engine/solve/clustering.h"
 
-/* Each array has an entry for each point. */
+/* What a candidate would change. */
+struct trial {
+    size_t candidate;
+    uint32_t *points; /* those that might move to it */
+    double *dist_sq;  /* from each of them */
+    size_t n;
+    double gain;
+};
+
 struct seeding {
-    double *odds;         /* running sums */
-    double *trial, *best; /* squared distances, were the candidate a center */
+    double *odds;       /* running sums, for each point */
+    double *to_centers; /* squared distances from a candidate */
+    struct trial trial, best;
 };
 
 static double trial_work(const struct clustering *clustering)
 {
-    return (double)clustering->points.n * (clustering->points.dims + 8.0) * 8;
+    return (double)clustering->points.n * (clustering->points.dims + 32.0) * 4;
 }
 
 unsigned clustering_seed_trials(const struct clustering *clustering, uint32_t k)
@@ -53,53 +62,79 @@ static size_t draw(struct clustering *clustering, const double *odds)
     return low;
 }
 
-/* The cost if `candidate` became a center, and each point's share of it before weighting. */
-static double try_center(const struct clustering *clustering, size_t candidate, double *dist_sq)
+/* A point can only prefer the candidate if it is over half as far from its center as that is. */
+static void try_center(const struct clustering *clustering, double *to_centers, struct trial *trial)
 {
-    const struct rows points = clustering->points;
-    const struct selection all = {.values = points.values, .stride = points.dims, .n = points.n};
-    kernels()->measure_from(rows_slice(points, candidate, 1), &all, dist_sq);
-    double cost = 0;
-    for (size_t i = 0; i < points.n; i++) {
-        dist_sq[i] = dist_sq[i] < clustering->dist_sq[i] ? dist_sq[i] : clustering->dist_sq[i];
-        cost += clustering->weights[i] * dist_sq[i];
+    const struct clustering *c = clustering;
+    const struct rows candidate = rows_slice(c->points, trial->candidate, 1);
+    const struct selection centers = {c->centers, candidate.dims, NULL, c->k};
+    kernels()->measure_from(candidate, &centers, to_centers);
+
+    struct selection in_reach = {c->points.values, candidate.dims, trial->points, 0};
+    for (size_t i = 0; i < c->points.n; i++) {
+        trial->points[in_reach.n] = (uint32_t)i;
+        in_reach.n += to_centers[c->nearest[i]] < 4 * c->dist_sq[i];
     }
-    return cost;
+    kernels()->measure_from(candidate, &in_reach, trial->dist_sq);
+
+    double gain = 0;
+    for (size_t i = 0; i < in_reach.n; i++) {
+        const double old = c->dist_sq[trial->points[i]];
+        const double new = trial->dist_sq[i] < old ? trial->dist_sq[i] : old;
+        gain += c->weights[trial->points[i]] * (old - new);
+    }
+    trial->n = in_reach.n;
+    trial->gain = gain;
 }
 
-static void add_center(struct clustering *clustering, struct seeding seeding, unsigned n_trials)
+static void add_center(struct clustering *clustering, struct seeding s, unsigned n_trials)
 {
-    double lowest = INFINITY;
-    for (unsigned trial = 0; trial < n_trials; trial++) {
-        size_t candidate = draw(clustering, seeding.odds);
-        double cost = try_center(clustering, candidate, seeding.trial);
-        if (cost >= lowest)
-            continue;
-        lowest = cost;
-        seeding = (struct seeding){seeding.odds, .trial = seeding.best, .best = seeding.trial};
-        memcpy(clustering_center(clustering, clustering->k),
-               clustering_point(clustering, candidate), clustering_bytes(clustering, 1));
+    for (unsigned i = 0; i < n_trials; i++) {
+        s.trial.candidate = draw(clustering, s.odds);
+        try_center(clustering, s.to_centers, &s.trial);
+        if (i == 0 || s.trial.gain > s.best.gain) {
+            const struct trial beaten = s.best;
+            s.best = s.trial;
+            s.trial = beaten;
+        }
     }
-    memcpy(clustering->dist_sq, seeding.best, clustering->points.n * sizeof(double));
-    clustering->k++;
+    for (size_t i = 0; i < s.best.n; i++) {
+        if (s.best.dist_sq[i] < clustering->dist_sq[s.best.points[i]]) {
+            clustering->dist_sq[s.best.points[i]] = s.best.dist_sq[i];
+            clustering->nearest[s.best.points[i]] = clustering->k;
+        }
+    }
+    memcpy(clustering_center(clustering, clustering->k++),
+           clustering_point(clustering, s.best.candidate), clustering_bytes(clustering, 1));
 }
 
 int clustering_seed(struct clustering *clustering, uint32_t k, unsigned n_trials)
 {
     const size_t n = clustering->points.n;
-    double *arrays = array_new(3 * n, sizeof(double));
-    if (!arrays)
+    double *reals = array_new(3 * n + k, sizeof(double));
+    uint32_t *points = array_new(2 * n, sizeof(uint32_t));
+    if (!reals || !points) {
+        free(reals);
+        free(points);
         return -ENOMEM;
-    const struct seeding seeding = {arrays, arrays + n, arrays + 2 * n};
+    }
+    const struct seeding seeding = {
+        .odds = reals,
+        .to_centers = reals + 3 * n,
+        .trial = {.points = points, .dist_sq = reals + n},
+        .best = {.points = points + n, .dist_sq = reals + 2 * n},
+    };
+    for (size_t i = 0; clustering->k == 0 && i < n; i++) {
+        clustering->nearest[i] = 0;
+        clustering->dist_sq[i] = INFINITY;
+    }
 
-    if (clustering->k == 0)
-        for (size_t i = 0; i < n; i++)
-            clustering->dist_sq[i] = INFINITY;
     int error = 0;
     while (!error && clustering->k < k && sum_odds(clustering, seeding.odds) > 0) {
         add_center(clustering, seeding, clustering->k ? n_trials : 1);
         error = clustering_spend(clustering, n_trials * trial_work(clustering));
     }
-    free(arrays);
+    free(reals);
+    free(points);
     return error ? error : clustering_assign(clustering);
 }

@@ -16,7 +16,7 @@
 
 /* A search ends after this much work, or after MIN_PASSES over the points if that is more. */
 #define WORK_LIMIT 3e9
-#define MIN_PASSES 60
+#define MIN_PASSES 40
 /* Another cold start is made while the work so far is below this. */
 #define RESTART_WORK 3e8
 #define MAX_STARTS 8

@@ -82,11 +82,6 @@ void facilities_compact(struct facilities *facilities)
     f->n = kept;
 }
 
-double facilities_total_spread(const struct facilities *facilities)
-{
-    return array_sum(facilities->spreads, facilities->n);
-}
-
 size_t facilities_bytes(const struct facilities *facilities)
 {
     return facilities->room * (facilities->stride + 2) * sizeof(double);

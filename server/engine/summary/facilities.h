@@ -55,7 +55,6 @@ static inline double facilities_merge_cost(const struct facilities *facilities, 
 void facilities_merge(struct facilities *facilities, uint32_t into, uint32_t from);
 void facilities_compact(struct facilities *facilities);
 
-double facilities_total_spread(const struct facilities *facilities);
 size_t facilities_bytes(const struct facilities *facilities);
 
 /* Errors: ENOMEM. */

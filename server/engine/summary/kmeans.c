@@ -23,11 +23,14 @@
 #include "engine/summary/ward.h"
 
 /* The share of the capacity that a consolidation leaves in use. */
-#define KEPT_SHARE 0.75
+#define KEPT_SHARE 0.625
 /* f is at least these multiples of the dearest merge and of the spread per facility. The second
  * makes the spread grow by a fixed factor between consolidations, so they get ever rarer. */
-#define MERGE_COST_FACTOR 1.0
-#define SPREAD_FACTOR 2.0
+#define MERGE_COST_FACTOR 2.0
+#define SPREAD_FACTOR 4.0
+/* Of the average point's squared distance to its facility. Without such a floor, a long run of one
+ * reading that lies a hair off its facility's mean would count as blurred, and be scanned for. */
+#define NEGLIGIBLE_SHARE 0.0625
 
 #define MIN_SLICE_ROWS 32
 #define MAX_SLICE_ROWS 2048
@@ -47,8 +50,9 @@ static int consolidate(struct kmeans *kmeans)
         ward_reduce(facilities, &kmeans->index, (uint32_t)(KEPT_SHARE * capacity), &dearest);
     if (error)
         return error;
-    kmeans->facility_cost = fmax(MERGE_COST_FACTOR * dearest,
-                                 SPREAD_FACTOR * facilities_total_spread(facilities) / capacity);
+    const double spread = array_sum(facilities->spreads, facilities->n);
+    kmeans->negligible = NEGLIGIBLE_SHARE * spread / array_sum(facilities->weights, facilities->n);
+    kmeans->facility_cost = fmax(MERGE_COST_FACTOR * dearest, SPREAD_FACTOR * spread / capacity);
     return index_build(&kmeans->index, facilities, capacity);
 }
 
@@ -113,7 +117,7 @@ static bool join_with_care(struct kmeans *kmeans, struct rows row, double weight
     struct facilities *facilities = &kmeans->base.facilities;
     struct match match = {target,
                           .dist_sq = kernels_dist_sq(row, facilities_mean(facilities, target))};
-    if (match.dist_sq < kmeans->index.blurs[target]) {
+    if (match.dist_sq > kmeans->negligible && match.dist_sq < kmeans->index.blurs[target]) {
         const struct selection all = facilities_select(facilities, NULL, facilities->n);
         match = finder_scan(row, &all);
     }
@@ -139,6 +143,7 @@ static size_t join_plainly(struct kmeans *kmeans, const struct router *router,
         .weights = facilities->weights,
         .spreads = facilities->spreads,
         .blurs = kmeans->index.blurs,
+        .negligible = kmeans->negligible,
         .budget = kmeans->budget,
     };
     size_t row = kernels()->absorb(&absorption, first);
@@ -231,6 +236,7 @@ static void kmeans_encode(const struct summary *summary, struct encoder *encoder
     if (kmeans_is_lossless(kmeans))
         return;
     encode_f64(encoder, kmeans->facility_cost);
+    encode_f64(encoder, kmeans->negligible);
     encode_f64(encoder, kmeans->budget);
     index_encode(&kmeans->index, &summary->facilities, encoder);
 }
@@ -246,6 +252,7 @@ static int kmeans_decode(struct summary *summary, struct decoder *decoder)
         return distinct_update(&kmeans->distinct, &summary->facilities);
 
     kmeans->facility_cost = decode_f64(decoder);
+    kmeans->negligible = decode_f64(decoder);
     kmeans->budget = decode_f64(decoder);
     if (!decoder_require(decoder, kmeans->facility_cost >= 0 && kmeans->budget >= 0 &&
                                       summary->facilities.n < capacity))

@@ -11,6 +11,7 @@ struct kmeans {
     struct distinct distinct; /* while lossless */
     struct index index;       /* afterwards; there is then always room for one more facility */
     double facility_cost;
+    double negligible; /* a squared distance too small to be worth a better facility */
     double budget;     /* the cost that may still be absorbed before the next opening */
     size_t slice_rows; /* how far to route ahead; affects only speed */
 };
