@@ -83,7 +83,7 @@ $(BUILD)/lib/libshoal.so: $(CLIENT) $(PROTO)
 demo:
 	@deploy/install-deps.sh build
 	@echo "Building into $(BUILD)."
-	@$(SUBMAKE) --silent all
+	+@$(SUBMAKE) --silent all
 	@deploy/demo.sh $(BUILD)/bin "$(FILE)"
 
 clean:

@@ -12,7 +12,7 @@ TIDY_KERNELS = $(if $(filter $(KERNEL_SOURCE),$(C_FILES)),$(sort $(KERNELS) neon
 
 .PHONY: lint format lint-tools lint-c lint-python
 lint: lint-tools
-	@$(SUBMAKE) --keep-going lint-python lint-c
+	+@$(SUBMAKE) --keep-going lint-python lint-c
 
 format: lint-tools
 	$(if $(C_FILES),@clang-format -i $(C_FILES))

@@ -31,7 +31,7 @@ export UBSAN_OPTIONS ?= print_stacktrace=1
 test:
 	@deploy/install-deps.sh build test
 	@echo "Building and testing under ASan, UBSan and TSan; this takes a few minutes."
-	@$(SUBMAKE) --silent --output-sync=target --keep-going test-address test-thread
+	+@$(SUBMAKE) --silent --output-sync=target --keep-going test-address test-thread
 	@echo "All tests passed."
 
 test-address:
@@ -44,7 +44,7 @@ ARM_LIBS = $(CACHE)/arm64/usr/lib/aarch64-linux-gnu
 test-neon:
 	@deploy/install-deps.sh build test cross
 	@deploy/unpack-arm64.sh $(CACHE)/arm64 libcmocka0 libcmocka-dev libxxhash0 libxxhash-dev
-	@$(SUBMAKE) --silent --output-sync=target BUILD=$(BUILD)/arm64 CC=aarch64-linux-gnu-gcc \
+	+@$(SUBMAKE) --silent --output-sync=target BUILD=$(BUILD)/arm64 CC=aarch64-linux-gnu-gcc \
 	    LDFLAGS="-L$(ARM_LIBS) -Wl,-rpath,$(ARM_LIBS)" RUN="qemu-aarch64 -L /usr/aarch64-linux-gnu" \
 	    LAYERS=engine check-unit
 

@@ -22,7 +22,7 @@ def run() -> None:
         "Commits",
         "Bulk ingest at d = 16, k = 100. The share of the daemon's CPU covers the store's thread "
         "and the encoding of snapshots. Disk writes include SQLite's log and checkpoints.",
-        ["points", "MB sent", "commits", "MB stored", "MB of disk writes", "% of CPU"],
+        ["points", "MB sent", "commits", "MB committed", "MB of disk writes", "% of CPU"],
     )
     table.row(
         PASSES * len(points),
