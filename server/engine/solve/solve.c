@@ -21,7 +21,7 @@
 #define RESTART_WORK 3e8
 #define MAX_STARTS 8
 
-#define COLD_PATIENCE 16
+#define COLD_PATIENCE 32
 #define WARM_PATIENCE 2
 #define MIN_GAIN 2e-4
 
