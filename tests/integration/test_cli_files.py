@@ -57,7 +57,7 @@ def test_every_form_of_a_table_gives_the_same_points(shoal, client, form):
     [
         ("a;b\n1.234;5\n", '"1.234" on line 2', ["--decimal", ","], [[1234, 5]]),
         ("a\tb\n1,234\t5\n", "--decimal", ["--decimal", ","], [[1.234, 5]]),
-        ("a\n12,5\n17,25\n", "--separator", ["--separator", ";"], [[12.5], [17.25]]),
+        ("a\n12,5\n13,25\n", "--separator", ["--separator", ";"], [[12.5], [13.25]]),
         ("a,b\n1,2,3,4\n", "--header", ["--header", 0], [[1, 2, 3, 4]]),
         (b"\xb0C\n7\n", "--encoding latin1", ["--encoding", "latin1"], [[7]]),
     ],
@@ -76,6 +76,7 @@ def test_a_doubt_is_named_with_the_flag_that_mends_it(shoal, client, data, cause
         (b"temp,rpm\n", "no row of numbers"),
         (b"\x1f\x8b\x08\x00\x00\x00\x00", "zcat"),
         (PLAIN.encode("utf-16"), "iconv"),
+        (b"\x7fELF\0\0\0 1 2\n", "is binary"),
         (b'[{"a": 1},\n{"a": 2}]', "jq"),
         (npy(np.zeros((2, 2, 2))), "shape (2, 2, 2)"),
         (npy(np.zeros(2, complex)), "<c16"),

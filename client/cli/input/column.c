@@ -8,7 +8,6 @@
 #include "client/cli/names.h"
 #include "proto/limits.h"
 
-#define ROWS_FOR_A_TREND 10
 #define NAME_SUFFIX_BYTES 12 /* room for " (8192)" */
 #define SECONDS_A_DAY 86400
 

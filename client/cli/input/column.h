@@ -4,6 +4,8 @@
 
 #include "client/cli/input/cell.h"
 
+#define ROWS_FOR_A_TREND 10
+
 enum column_role {
     COLUMN_READINGS,
     /* Numbers, but likely not readings. */

@@ -8,6 +8,7 @@
 #include "client/lib/clock.h"
 
 #define BATCH_BYTES (1U << 20)
+#define BYTES_TO_SNIFF 64
 #define BATCH_ROWS 32768
 #define BATCH_WAIT_MS 40 /* for a slow pipe to fill a batch */
 
@@ -28,6 +29,8 @@ static void refuse_other_formats(const struct source *source)
     for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
         if (strncmp(source->at, formats[i].magic, strlen(formats[i].magic)) == 0)
             fail("%s %s", source->name, formats[i].advice);
+    if (memmem(source->at, MIN(source_size(source), BYTES_TO_SNIFF), "\0\0", 2))
+        fail("%s is binary; expected CSV, JSON Lines or .npy", source->name);
 }
 
 /* Reads enough to tell the format: a first line will do. */
@@ -120,6 +123,13 @@ static void separate_weights(struct input *input, size_t n_rows)
     }
 }
 
+static bool has_ended(const struct input *input)
+{
+    if (input->is_npy)
+        return input->source.ended || input->rows_read == input->npy.n_rows;
+    return input->source.ended && source_size(&input->source) == 0;
+}
+
 bool input_read(struct input *input, struct shoal_batch *batch, struct origin *origin)
 {
     int64_t deadline_ms = clock_now_ms() + BATCH_WAIT_MS;
@@ -139,9 +149,7 @@ bool input_read(struct input *input, struct shoal_batch *batch, struct origin *o
     input->rows_read += origin->n_rows;
     if (input->weights)
         separate_weights(input, origin->n_rows);
-    bool has_ended =
-        input->source.ended || (input->is_npy && input->rows_read == input->npy.n_rows);
-    return origin->n_rows > 0 || !has_ended;
+    return origin->n_rows > 0 || !has_ended(input);
 }
 
 double input_fraction(const struct input *input)

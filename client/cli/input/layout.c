@@ -138,7 +138,7 @@ static bool lacks_first_heading(const struct layout *layout, size_t header)
     bool rows_end_in_separator = shape->kinds[shape->width - 1] == CELL_GAP;
     if (cells->n + 1 != shape->width || (rows_end_in_separator && cells_filled(cells) == cells->n))
         return false;
-    bool is_quoted = *layout->sample.records[header].text.data == '"';
+    bool is_quoted = *layout->sample.records[header + 1].text.data == '"';
     if (shape->kinds[0] == CELL_NUMBER && !shape->starts_with_counter && !is_quoted)
         fail_on_header(layout, header);
     return true;

@@ -142,8 +142,9 @@ void rows_read(const struct rows *rows, struct source *source, size_t max_rows, 
     while (origin->n_rows < max_rows && origin->text.size < MAX_KEPT_BYTES) {
         struct record record;
         if (!source_take_record(source, &record)) {
-            /* Meeting the end completes a last line that has no line end. */
-            if (source_fill(source, deadline_ms) || (source->ended && source_size(source)))
+            /* A last line without a line end waits for the next batch, so that it is not sent if
+             * Ctrl-C is what cut it short. */
+            if (source_fill(source, deadline_ms))
                 continue;
             break;
         }

@@ -89,7 +89,8 @@ static void describe_columns(struct shape *shape, struct sample sample, struct c
     }
     for (size_t column = 0; column < shape->width; column++)
         shape->kinds[column] = commonest_kind(counts[column]);
-    shape->starts_with_counter = trend_is_counter(&first_column);
+    shape->starts_with_counter = trend_is_counter(&first_column) &&
+                                 (first_column.n >= ROWS_FOR_A_TREND || first_column.lowest == 1);
     free(counts);
 }
 
