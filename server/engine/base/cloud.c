@@ -27,5 +27,9 @@ void cloud_free(struct cloud *cloud)
     free(cloud->points);
     free(cloud->weights);
     free(cloud->spreads);
+    free(cloud->divisors);
+    free(cloud->reaches);
+    free(cloud->examples);
+    free(cloud->example_rows);
     free(cloud);
 }

@@ -1,13 +1,14 @@
 /* A summary: a bounded set of weighted facilities that stands for every point added.
  *
- * It depends on the points, their order and weights, and the options: not on how they were cut
- * into batches, on their scalar type, on reads, or on being encoded and decoded in between.
+ * It depends on the points, their order, weights and times, and the options: not on how they were
+ * cut into batches, on their scalar type, on reads, or on being encoded and decoded in between.
  * No I/O; one thread at a time. An int result is 0 or a negative errno code. */
 #ifndef SHOAL_ENGINE_SUMMARY_H
 #define SHOAL_ENGINE_SUMMARY_H
 
 #include "engine/base/cloud.h"
 #include "engine/base/codec.h"
+#include "engine/base/objective.h"
 #include "engine/base/rows.h"
 #include "engine/solve/model.h"
 
@@ -17,27 +18,59 @@ struct summary;
 enum summary_method {
     SUMMARY_KMEANS,
     SUMMARY_FACILITY,
+    SUMMARY_PHASED,
+    SUMMARY_CORESET,
+};
+
+/* The values are stored. */
+enum scaling {
+    SCALING_NONE,
+    SCALING_STANDARD, /* learned from the first rows */
+    SCALING_GIVEN,
 };
 
 #define SUMMARY_MIN_CAPACITY 4
+/* A row that is older than this, against the present at its turn, carries no weight. */
+#define SUMMARY_MAX_AGE_HALF_LIVES 64
 
+/* Pointers are borrowed only during a call, and zero means absent. SUMMARY_FACILITY takes no
+ * objective, half-life or SCALING_STANDARD; only SUMMARY_KMEANS takes OBJECTIVE_CENTER. */
 struct summary_options {
     enum summary_method method;
     uint32_t dims;
     uint32_t capacity; /* most facilities; memory is taken as they open */
     uint64_t seed;
-    double facility_cost; /* SUMMARY_FACILITY: positive */
+    enum objective objective;
+    enum scaling scaling;
+    const double *divisors; /* SCALING_GIVEN: dims, positive */
+    double half_life;       /* in seconds; 0 never forgets */
+
+    /* SUMMARY_FACILITY: one positive cost for opening anywhere, or sites with a positive cost each. */
+    double facility_cost;
+    uint32_t n_sites;
+    const double *sites; /* n_sites x dims */
+    const double *site_costs;
+
+    /* SUMMARY_PHASED. */
+    uint32_t k;         /* positive; read by summary_new only */
+    double beta, gamma; /* each over 1, or 0 for the default */
+    bool proof;         /* default to the constants of the proof, not to practical ones */
 };
 
 struct summary_batch {
     struct rows rows;      /* all valid, see rows_count_valid */
     const double *weights; /* NULL for ones; a row of weight 0 changes nothing */
     uint64_t first_row;    /* the number of rows[0] in its session; rises, with gaps */
+    const double *times;   /* finite Unix seconds in any order; NULL if all are `time` */
+    double time;
 };
 
 struct summary_stats {
     uint32_t facilities;
-    bool lossless; /* each facility is one distinct point */
+    bool lossless;         /* each facility is one distinct point, so any k can be answered */
+    double weight;         /* as of the present */
+    double present;        /* the latest time given; -INFINITY before any */
+    uint32_t warm_up_left; /* SCALING_STANDARD: rows until the divisors are settled */
     size_t memory_bytes;
     size_t encoded_bytes; /* about what summary_encode would write */
 };
@@ -59,6 +92,19 @@ int summary_recall(const struct summary *summary, const struct summary_batch *ba
 
 /* Raises the capacity. Errors: ENOMEM, as for summary_add. */
 int summary_grow(struct summary *summary, uint32_t capacity);
+
+/* Takes the capacity, which may only grow, and the half-life from `options`. History is kept.
+ * Errors: ENOMEM, as for summary_add. */
+int summary_configure(struct summary *summary, const struct summary_options *options);
+
+/* Adds another summary of as many dims, keeping its weight and spread. Its weights count as of its
+ * own present, and `first_row` is added to the rows of its examples. The target is not of
+ * SUMMARY_FACILITY; if it is scaled, or of OBJECTIVE_CENTER, so is the source.
+ * Errors: ENOMEM, as for summary_add. */
+int summary_merge(struct summary *summary, const struct summary *source, uint64_t first_row);
+
+/* Those in force, until the summary next changes; NULL if it is not scaled. */
+const double *summary_divisors(const struct summary *summary);
 
 /* Takes constant time. */
 struct summary_stats summary_stats(const struct summary *summary);
