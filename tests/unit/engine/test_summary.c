@@ -7,8 +7,9 @@ enum {
     DIMS = 3
 };
 
-static const struct summary_options kmeans_options = {SUMMARY_KMEANS, DIMS, 96, 7, 0};
-static const struct summary_options facility_options = {SUMMARY_FACILITY, DIMS, 96, 7, 40};
+static const struct summary_options kmeans_options = {.dims = DIMS, .capacity = 96, .seed = 7};
+static const struct summary_options facility_options = {
+    .method = SUMMARY_FACILITY, .dims = DIMS, .capacity = 96, .seed = 7, .facility_cost = 40};
 static const struct summary_options *const both[] = {&kmeans_options, &facility_options};
 
 /* A drifting stream, so that groups split and facilities are consolidated. Some weights are 0. */
@@ -201,7 +202,7 @@ static void facility_labels_follow_meyerson_and_can_be_recalled(void **state)
 {
     (void)state;
     struct summary *summary = summary_of(&facility_options, rows_slice(stream, 0, 0), NULL, 1);
-    const struct summary_batch batch = {stream, weights, 0};
+    const struct summary_batch batch = {.rows = stream, .weights = weights};
     struct assignment given = assignment_new(N), recalled = assignment_new(N);
     assert_int_equal(summary_add(summary, &batch, &given), 0);
     assert_int_equal(summary_recall(summary, &batch, &recalled), 0);
