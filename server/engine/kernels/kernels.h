@@ -22,6 +22,8 @@ bool kernels_select(const char *name);
 #define KERNEL_BLOCK 16
 /* Projected coordinates are clamped to this magnitude, so that no distance overflows. */
 #define KERNEL_CLAMP 0x1p48
+/* With divisors a squared distance could overflow, so it stops at this. */
+#define KERNEL_MAX_DIST_SQ 1e280
 /* A target that stops `absorb`. */
 #define KERNEL_STALE UINT32_MAX
 
@@ -31,6 +33,7 @@ struct selection {
     size_t stride;
     const uint32_t *picks;
     size_t n;
+    const double *divisors; /* of the differences from them, for each dimension; may be NULL */
 };
 
 /* Float points to be matched with float centers. */
@@ -67,6 +70,8 @@ struct kernels {
     /* out = clamp((row - origin) * scale), computed in double. `out` needs KERNEL_PADDING floats to
      * spare. */
     void (*project)(struct rows rows, const double *origin, double scale, float *out);
+    /* The same with a finite scale for each dimension. */
+    void (*project_each)(struct rows rows, const double *origin, const double *scales, float *out);
 
     /* Compares squared distances cut down to 15 bits of mantissa; a tie goes to the lowest index.
      * Needs n_centers > 0. */
@@ -96,11 +101,18 @@ const struct kernels *kernels(void);
 extern const struct kernels kernels_baseline, kernels_avx2, kernels_avx512, kernels_neon;
 
 /* The squared distance between two points, as the measuring kernels have it. */
-static inline double kernels_dist_sq(struct rows row, const double *point)
+static inline double kernels_scaled_dist_sq(struct rows row, const double *point,
+                                            const double *divisors)
 {
     double dist_sq;
-    kernels()->measure_from(row, &(struct selection){.values = point, .n = 1}, &dist_sq);
+    const struct selection one = {.values = point, .n = 1, .divisors = divisors};
+    kernels()->measure_from(row, &one, &dist_sq);
     return dist_sq;
+}
+
+static inline double kernels_dist_sq(struct rows row, const double *point)
+{
+    return kernels_scaled_dist_sq(row, point, NULL);
 }
 
 #endif

@@ -24,12 +24,23 @@ INLINE doubles difference(enum scalar type, const void *row, const double *point
     return doubles_load(row, type, dim, n) - doubles_load(point, SCALAR_F64, dim, n);
 }
 
+/* Spare lanes hold 1. */
+INLINE doubles divisors_load(const double *divisors, size_t dim, size_t n)
+{
+    const doubles loaded = doubles_load(divisors, SCALAR_F64, dim, n);
+    return n < DOUBLE_LANES ? (doubles)((longs)loaded | ((loaded == 0) & (longs)doubles_all(1)))
+                            : loaded;
+}
+
 /* The lanes add up to the squared distance. */
-INLINE doubles squares(enum scalar type, const void *row, const double *point, size_t dims)
+INLINE doubles squares(enum scalar type, const void *row, const double *point, size_t dims,
+                       const double *divisors)
 {
     doubles sum = {0};
     FOR_EACH_VECTOR(dims, {
         doubles diff = difference(type, row, point, dim, n);
+        if (divisors)
+            diff /= divisors_load(divisors, dim, n);
         sum = DOUBLES_FMA(diff, diff, sum);
     });
     return sum;
@@ -73,12 +84,13 @@ static size_t count_valid_values(struct rows rows)
 }
 
 INLINE void project_body(enum scalar type, struct rows rows, const double *origin, double scale,
-                         float *out)
+                         const double *scales, float *out)
 {
     const doubles high = doubles_all(KERNEL_CLAMP), low = -high;
     for (size_t row = 0; row < rows.n; row++, out += rows.dims) {
         FOR_EACH_VECTOR(rows.dims, {
-            doubles wide = difference(type, row_of(type, rows, row), origin, dim, n) * scale;
+            doubles wide = difference(type, row_of(type, rows, row), origin, dim, n);
+            wide *= scales ? doubles_load(scales, SCALAR_F64, dim, n) : doubles_all(scale);
             wide = DOUBLES_MIN(wide, high);
             half_floats narrow = __builtin_convertvector(DOUBLES_MAX(wide, low), half_floats);
             memcpy(out + dim, &narrow, sizeof narrow);
@@ -88,7 +100,13 @@ INLINE void project_body(enum scalar type, struct rows rows, const double *origi
 
 static void project(struct rows rows, const double *origin, double scale, float *out)
 {
-    WITH_TYPE_OF(rows, project_body, rows, origin, scale, out);
+    WITH_TYPE_OF(rows, project_body, rows, origin, scale, NULL, out);
+}
+
+__attribute__((nonnull)) static void project_each(struct rows rows, const double *origin,
+                                                  const double *scales, float *out)
+{
+    WITH_TYPE_OF(rows, project_body, rows, origin, 0, scales, out);
 }
 
 static void nearest(const float *blocks, uint32_t n_centers, uint32_t dims,
@@ -111,18 +129,19 @@ INLINE doubles measure_some(enum scalar type, struct rows rows, size_t row_step,
             break;
         size_t point = points.picks ? points.picks[first + i] : first + i;
         sums[i] = squares(type, row_of(type, rows, (first + i) * row_step),
-                          points.values + point * points.stride, rows.dims);
+                          points.values + point * points.stride, rows.dims, points.divisors);
     }
     UNROLLED_FOR (size_t i = 0; i < DOUBLE_LANES - 1; i++) {
         doubles a = sums[2 * i % DOUBLE_LANES], b = sums[(2 * i + 1) % DOUBLE_LANES];
         sums[i] = __builtin_shufflevector(a, b, EVEN_DOUBLES) +
                   __builtin_shufflevector(a, b, ODD_DOUBLES);
     }
-    return sums[DOUBLE_LANES - 2];
+    const doubles total = sums[DOUBLE_LANES - 2];
+    return points.divisors ? (doubles)DOUBLES_MIN(total, doubles_all(KERNEL_MAX_DIST_SQ)) : total;
 }
 
-INLINE void measure_body(enum scalar type, struct rows rows, size_t row_step,
-                         struct selection points, double *dist_sq)
+INLINE void measure_all(enum scalar type, struct rows rows, size_t row_step,
+                        struct selection points, double *dist_sq)
 {
     size_t first = 0;
     for (; first + DOUBLE_LANES <= points.n; first += DOUBLE_LANES)
@@ -133,6 +152,16 @@ INLINE void measure_body(enum scalar type, struct rows rows, size_t row_step,
         for (size_t i = 0; first + i < points.n; i++)
             dist_sq[first + i] = rest[i];
     }
+}
+
+INLINE void measure_body(enum scalar type, struct rows rows, size_t row_step,
+                         struct selection points, double *dist_sq)
+{
+    const struct selection unscaled = {points.values, points.stride, points.picks, points.n, NULL};
+    if (points.divisors)
+        measure_all(type, rows, row_step, points, dist_sq);
+    else
+        measure_all(type, rows, row_step, unscaled, dist_sq);
 }
 
 static void measure_from(struct rows row, const struct selection *points, double *dist_sq)
@@ -211,6 +240,7 @@ static size_t absorb(struct absorption *absorption, size_t first)
         .name = #target,                          \
         .count_valid_values = count_valid_values, \
         .project = project,                       \
+        .project_each = project_each,             \
         .nearest = nearest,                       \
         .measure_from = measure_from,             \
         .measure_pairs = measure_pairs,           \

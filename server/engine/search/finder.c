@@ -47,7 +47,8 @@ static int catch_up(struct finder *finder, const double *centers, uint32_t k)
     finder->centers = centers;
     for (; panel->n < k; panel->n++) {
         struct rows center = rows_slice(rows_of(centers, panel->dims, k), panel->n, 1);
-        double norm_sq = kernels_dist_sq(center, finder->frame.origin) * scale_sq;
+        double norm_sq =
+            kernels_scaled_dist_sq(center, finder->frame.origin, finder->divisors) * scale_sq;
         finder->slacks[panel->n] = 0x1p-31 * norm_sq + UNDERFLOW;
         frame_project(&finder->frame, center, projected);
         panel_set(panel, panel->n, projected);
@@ -60,7 +61,7 @@ int finder_fit(struct finder *finder, const double *centers, uint32_t dims, uint
 {
     panel_fini(&finder->panel);
     finder->panel.dims = dims;
-    const struct selection all = {.values = centers, .stride = dims, .n = k};
+    const struct selection all = {centers, dims, NULL, k, finder->divisors};
     int error = frame_fit(&finder->frame, &all, dims);
     return error ? error : catch_up(finder, centers, k);
 }
@@ -86,6 +87,7 @@ struct match finder_scan(struct rows row, const struct selection *points)
             .values = points->values + first * points->stride,
             .stride = points->stride,
             .n = size_min(CHUNK_ROWS, points->n - first),
+            .divisors = points->divisors,
         };
         kernels()->measure_from(row, &some, dist_sq);
         for (size_t i = 0; i < some.n; i++) {
@@ -114,12 +116,14 @@ static void search_chunk(const struct finder *finder, struct rows rows, float *p
         .runner_up = out.runner_up,
         .runner_up_dist_sq = bounds,
     };
-    const struct selection proposed = {finder->centers, rows.dims, out.nearest, rows.n};
+    const struct selection proposed = {finder->centers, rows.dims, out.nearest, rows.n,
+                                       finder->divisors};
     frame_project(&finder->frame, rows, projected);
     panel_probe(&finder->panel, &probe);
     kernels()->measure_pairs(rows, &proposed, out.dist_sq);
 
-    const struct selection all = {finder->centers, rows.dims, NULL, finder->panel.n};
+    const struct selection all = {finder->centers, rows.dims, NULL, finder->panel.n,
+                                  finder->divisors};
     const double scale_sq = finder->frame.scale * finder->frame.scale;
     const double margin = 1 + 0x1p-13 + 0x1p-22 * rows.dims;
     for (size_t i = 0; i < rows.n; i++) {

@@ -7,7 +7,8 @@
 
 /* Starts zeroed. Any number of threads may search at once. */
 struct finder {
-    const double *centers; /* borrowed */
+    const double *centers;  /* borrowed */
+    const double *divisors; /* borrowed; to measure in scaled units, set it before finder_fit */
     struct frame frame;
     struct panel panel;
     double *slacks; /* for each center, what rounding may add to a squared distance near it */

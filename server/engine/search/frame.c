@@ -1,6 +1,7 @@
 #include "engine/search/frame.h"
 
 #include <errno.h>
+#include <float.h>
 #include <math.h>
 
 #include "engine/base/array.h"
@@ -22,6 +23,15 @@ static double median(double *values, size_t n)
     return values[n / 2];
 }
 
+static int fit_scales(struct frame *frame, const double *divisors, uint32_t dims)
+{
+    free(frame->scales);
+    frame->scales = divisors ? array_new(dims, sizeof(double)) : NULL;
+    for (uint32_t dim = 0; frame->scales && dim < dims; dim++)
+        frame->scales[dim] = fmin(frame->scale / divisors[dim], DBL_MAX);
+    return divisors && !frame->scales ? -ENOMEM : 0;
+}
+
 int frame_fit(struct frame *frame, const struct selection *points, uint32_t dims)
 {
     if (!array_resize(&frame->origin, dims, sizeof(double)))
@@ -40,18 +50,20 @@ int frame_fit(struct frame *frame, const struct selection *points, uint32_t dims
 
     size_t n_apart = 0;
     for (size_t i = 0; i < n; i++) {
-        double dist_sq = kernels_dist_sq(rows_of(sample[i], dims, 1), frame->origin);
+        double dist_sq =
+            kernels_scaled_dist_sq(rows_of(sample[i], dims, 1), frame->origin, points->divisors);
         if (dist_sq > 0)
             values[n_apart++] = dist_sq;
     }
     double scale = n_apart ? ldexp(1, -ilogb(median(values, n_apart)) / 2) : 1;
     frame->scale = fmin(fmax(scale, 1 / FRAME_MAX_SCALE), FRAME_MAX_SCALE);
-    return 0;
+    return fit_scales(frame, points->divisors, dims);
 }
 
 void frame_fini(struct frame *frame)
 {
     free(frame->origin);
+    free(frame->scales);
     *frame = (struct frame){0};
 }
 

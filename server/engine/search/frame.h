@@ -12,10 +12,11 @@
 struct frame {
     double *origin;
     double scale;
+    double *scales; /* the scale over each divisor; NULL without divisors */
 };
 
 /* Puts the origin at the median of n > 0 points, dimension by dimension, and their median distance
- * from it near 1. Ignores `picks`. Errors: ENOMEM. */
+ * from it near 1, after their divisors. Ignores `picks`. Errors: ENOMEM. */
 int frame_fit(struct frame *frame, const struct selection *points, uint32_t dims);
 void frame_fini(struct frame *frame);
 
@@ -24,7 +25,10 @@ float *frame_new_points(uint32_t dims, size_t n);
 
 static inline void frame_project(const struct frame *frame, struct rows rows, float *out)
 {
-    kernels()->project(rows, frame->origin, frame->scale, out);
+    if (frame->scales)
+        kernels()->project_each(rows, frame->origin, frame->scales, out);
+    else
+        kernels()->project(rows, frame->origin, frame->scale, out);
 }
 
 #endif

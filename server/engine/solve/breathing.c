@@ -20,7 +20,7 @@ static const struct descent after_exhaling = {1e-3, .max_rounds = 12, .transfers
 static uint32_t neighbour_of(const struct clustering *clustering, size_t center)
 {
     const uint32_t dims = clustering->points.dims;
-    const struct selection all = {clustering->centers, dims, NULL, clustering->k};
+    const struct selection all = clustering_centers(clustering, NULL, clustering->k);
     struct match match = finder_scan(rows_of(clustering_center(clustering, center), dims, 1), &all);
     return match.nearest == center ? match.runner_up : match.nearest;
 }

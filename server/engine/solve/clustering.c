@@ -22,6 +22,7 @@ int clustering_init(struct clustering *clustering, const struct cloud *cloud, ui
         .runner_up = array_new(cloud->n, sizeof(uint32_t)),
         .dist_sq = array_new(cloud->n, sizeof(double)),
         .runner_up_dist_sq = array_new(cloud->n, sizeof(double)),
+        .finder = {.divisors = cloud->divisors},
         .seed = seed,
         .task = task,
         .work_limit = INFINITY,
@@ -72,7 +73,7 @@ static int assign_some(struct clustering *clustering, size_t first, size_t n)
     int error = finder_search(&c->finder, rows, &matches);
     if (error)
         return error;
-    const struct selection runners_up = {c->centers, rows.dims, matches.runner_up, n};
+    const struct selection runners_up = clustering_centers(c, matches.runner_up, n);
     kernels()->measure_pairs(rows, &runners_up, c->runner_up_dist_sq + first);
     return clustering_spend(c, clustering_pass_work(c, c->k) * (double)n / (double)c->points.n);
 }

@@ -50,6 +50,22 @@ static inline size_t clustering_bytes(const struct clustering *clustering, size_
     return n * clustering->points.dims * sizeof(double);
 }
 
+/* The centers or points that `picks` names, or with NULL the first `n`, for the measuring kernels.
+ */
+static inline struct selection clustering_centers(const struct clustering *clustering,
+                                                  const uint32_t *picks, size_t n)
+{
+    return (struct selection){clustering->centers, clustering->points.dims, picks, n,
+                              clustering->finder.divisors};
+}
+
+static inline struct selection clustering_points(const struct clustering *clustering,
+                                                 const uint32_t *picks, size_t n)
+{
+    return (struct selection){clustering->points.values, clustering->points.dims, picks, n,
+                              clustering->finder.divisors};
+}
+
 /* Counts work, and lets the task know now and then. */
 int clustering_spend(struct clustering *clustering, double work);
 /* The work of assigning every point to one of `k` centers. */

@@ -1,9 +1,9 @@
-#include "engine/solve/ids.h"
-
+/* Lasting ids: model_renumber. */
 #include <errno.h>
 #include <math.h>
 
 #include "engine/base/array.h"
+#include "engine/solve/model.h"
 
 #define NO_ID INT64_MAX
 
@@ -53,27 +53,31 @@ static void fill(struct model *model, const struct model *draft, struct heir *he
         model->radii[i] = draft->radii[from];
         memcpy(model->centers + i * dims, draft->centers + from * dims, dims * sizeof(double));
     }
+    model->objective = draft->objective;
     model->cost = draft->cost;
+    model->opening_cost = draft->opening_cost;
+    model->n_curve = draft->n_curve;
+    memcpy(model->curve, draft->curve, sizeof model->curve);
 }
 
-int ids_bestow(const struct model *draft, const struct model *previous, struct model **out)
+int model_renumber(const struct model *model, const struct model *previous, struct model **out)
 {
-    struct heir *heirs = array_new(draft->k, sizeof *heirs);
-    struct model *model = model_new(draft->dims, draft->k);
-    int error = heirs && model ? 0 : -ENOMEM;
-    for (uint32_t i = 0; !error && i < draft->k; i++)
-        heirs[i] = (struct heir){i, NO_ID, .dist_sq = INFINITY, .weight = draft->weights[i]};
-    if (!error && previous && draft->k > 0)
-        error = inherit(draft, previous, heirs);
+    struct heir *heirs = array_new(model->k, sizeof *heirs);
+    struct model *copy = model_new_scaled(model->dims, model->k, model->divisors);
+    int error = heirs && copy ? 0 : -ENOMEM;
+    for (uint32_t i = 0; !error && i < model->k; i++)
+        heirs[i] = (struct heir){i, NO_ID, .dist_sq = INFINITY, .weight = model->weights[i]};
+    if (!error && previous && previous->dims == model->dims && model->k > 0)
+        error = inherit(model, previous, heirs);
     if (!error) {
-        model->next_id = previous ? previous->next_id : 0;
-        fill(model, draft, heirs);
-        error = model_seal(model);
+        copy->next_id = previous ? previous->next_id : 0;
+        fill(copy, model, heirs);
+        error = model_seal(copy);
     }
     free(heirs);
     if (error)
-        model_free(model);
+        model_free(copy);
     else
-        *out = model;
+        *out = copy;
     return error;
 }

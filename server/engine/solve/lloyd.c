@@ -91,7 +91,7 @@ static void transfer_points(struct clustering *clustering)
         if (pair[0] == pair[1] || !transfer_pays(c, i, c->dist_sq[i], c->runner_up_dist_sq[i]))
             continue;
         double dist_sq[2];
-        const struct selection centers = {c->centers, c->points.dims, pair, 2};
+        const struct selection centers = clustering_centers(c, pair, 2);
         kernels()->measure_from(rows_slice(c->points, i, 1), &centers, dist_sq);
         if (transfer_pays(c, i, dist_sq[0], dist_sq[1])) {
             shift_mean(c, pair[0], i, -c->weights[i]);

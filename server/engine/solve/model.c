@@ -9,6 +9,11 @@
 
 struct model *model_new(uint32_t dims, uint32_t k)
 {
+    return model_new_scaled(dims, k, NULL);
+}
+
+struct model *model_new_scaled(uint32_t dims, uint32_t k, const double *divisors)
+{
     struct model *model = malloc(sizeof *model);
     if (!model)
         return NULL;
@@ -19,9 +24,13 @@ struct model *model_new(uint32_t dims, uint32_t k)
         .centers = array_new((size_t)k * dims, sizeof(double)),
         .weights = array_new(k, sizeof(double)),
         .radii = array_new(k, sizeof(double)),
+        .divisors = divisors ? array_new(dims, sizeof(double)) : NULL,
         .score_units = array_new(k, sizeof(double)),
     };
-    if (model->ids && model->centers && model->weights && model->radii && model->score_units)
+    if (model->divisors)
+        memcpy(model->divisors, divisors, dims * sizeof(double));
+    if (model->ids && model->centers && model->weights && model->radii && model->score_units &&
+        (model->divisors || !divisors))
         return model;
     model_free(model);
     return NULL;
@@ -37,8 +46,8 @@ int model_seal(struct model *model)
         spread += model->weights[i] * model->radii[i] * model->radii[i];
     }
     for (size_t i = 0; i < model->k; i++)
-        model->score_units[i] = score_unit(model->radii[i], radius_of(spread, weight),
-                                           model->centers + i * model->dims, model->dims);
+        model->score_units[i] = score_unit(model->radii[i], radius_of(spread, weight));
+    model->finder.divisors = model->divisors;
     return finder_fit(&model->finder, model->centers, model->dims, model->k);
 }
 
@@ -51,6 +60,7 @@ void model_free(struct model *model)
     free(model->centers);
     free(model->weights);
     free(model->radii);
+    free(model->divisors);
     free(model->score_units);
     free(model);
 }
@@ -77,8 +87,13 @@ int model_assign(const struct model *model, struct rows rows, const struct assig
 
 void model_encode(const struct model *model, struct encoder *encoder)
 {
+    const size_t n_divisors = model->divisors ? model->dims : 0;
     encode_u32(encoder, model->dims);
     encode_u32(encoder, model->k);
+    encode_u32(encoder, (uint32_t)n_divisors);
+    if (n_divisors)
+        encode_bytes(encoder, model->divisors, sizeof(double) * n_divisors);
+    encode_u32(encoder, model->objective);
     encode_u64(encoder, (uint64_t)model->next_id);
     encode_f64(encoder, model->cost);
     encode_f64(encoder, model->opening_cost);
@@ -86,39 +101,66 @@ void model_encode(const struct model *model, struct encoder *encoder)
     encode_bytes(encoder, model->weights, sizeof(double) * model->k);
     encode_bytes(encoder, model->radii, sizeof(double) * model->k);
     encode_bytes(encoder, model->centers, sizeof(double) * model->k * model->dims);
+    encode_u32(encoder, model->n_curve);
+    encode_bytes(encoder, model->curve, sizeof(double) * model->n_curve);
+}
+
+static bool are_finite_from(double lowest, const double *values, size_t n)
+{
+    for (size_t i = 0; i < n; i++)
+        if (!(values[i] >= lowest && values[i] <= DBL_MAX))
+            return false;
+    return true;
 }
 
 static bool is_sound(const struct model *model)
 {
     int64_t last_id = -1;
     for (size_t i = 0; i < model->k; i++) {
-        if (model->ids[i] <= last_id || !(model->weights[i] > 0 && model->radii[i] >= 0))
+        if (model->ids[i] <= last_id)
             return false;
         last_id = model->ids[i];
     }
     return last_id < model->next_id && model->next_id < INT64_MAX / 2 &&
+           (unsigned)model->objective <= OBJECTIVE_CENTER &&
+           are_finite_from(0, (double[]){model->cost, model->opening_cost}, 2) &&
+           are_finite_from(0, model->curve, model->n_curve) &&
+           are_finite_from(0, model->radii, model->k) &&
+           are_finite_from(DBL_TRUE_MIN, model->weights, model->k) &&
+           are_finite_from(DBL_TRUE_MIN, model->divisors, model->divisors ? model->dims : 0) &&
            rows_are_means(rows_of(model->centers, model->dims, model->k));
+}
+
+static void decode_members(struct decoder *decoder, struct model *model)
+{
+    model->objective = (enum objective)decode_u32(decoder);
+    model->next_id = (int64_t)decode_u64(decoder);
+    model->cost = decode_f64(decoder);
+    model->opening_cost = decode_f64(decoder);
+    decode_bytes(decoder, model->ids, sizeof(int64_t) * model->k);
+    decode_bytes(decoder, model->weights, sizeof(double) * model->k);
+    decode_bytes(decoder, model->radii, sizeof(double) * model->k);
+    decode_bytes(decoder, model->centers, sizeof(double) * model->k * model->dims);
+    const uint32_t n_curve = decode_u32(decoder);
+    model->n_curve = decoder_require(decoder, n_curve <= MODEL_MAX_CURVE) ? n_curve : 0;
+    decode_bytes(decoder, model->curve, sizeof(double) * model->n_curve);
 }
 
 int model_decode(struct decoder *decoder, struct model **out)
 {
-    uint32_t dims = decode_u32(decoder);
-    uint32_t k = decode_u32(decoder);
-    if (!decoder_require(decoder, dims > 0 || k == 0) ||
+    const uint32_t dims = decode_u32(decoder);
+    const uint32_t k = decode_u32(decoder);
+    const uint32_t n_divisors = decode_u32(decoder);
+    const void *divisors = decoder_take(decoder, sizeof(double) * n_divisors);
+    if (!decoder_require(decoder,
+                         (dims > 0 || k == 0) && (n_divisors == 0 || n_divisors == dims)) ||
         !decoder_holds(decoder, k, sizeof(double) * ((size_t)dims + 3)))
         return -EBADMSG;
-    struct model *model = model_new(dims, k);
+    struct model *model = model_new_scaled(dims, k, n_divisors ? divisors : NULL);
     if (!model)
         return -ENOMEM;
 
-    model->next_id = (int64_t)decode_u64(decoder);
-    model->cost = decode_f64(decoder);
-    model->opening_cost = decode_f64(decoder);
-    decode_bytes(decoder, model->ids, sizeof(int64_t) * k);
-    decode_bytes(decoder, model->weights, sizeof(double) * k);
-    decode_bytes(decoder, model->radii, sizeof(double) * k);
-    decode_bytes(decoder, model->centers, sizeof(double) * k * dims);
-
+    decode_members(decoder, model);
     int error = decoder_require(decoder, is_sound(model)) ? model_seal(model) : -EBADMSG;
     if (error)
         model_free(model);

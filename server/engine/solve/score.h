@@ -4,19 +4,15 @@
 
 #include <float.h>
 #include <math.h>
-#include <stdint.h>
+
+/* The score of any departure from a model whose radii are all 0. */
+#define SCORE_WITHOUT_RADIUS 1e6
 
 /* The radius, with a floor for clusters that have none: a millionth of the radius pooled over all
- * clusters or, when that is 0 too, the precision of the center's coordinates. */
-static inline double score_unit(double radius, double pooled_radius, const double *center,
-                                uint32_t dims)
+ * clusters. */
+static inline double score_unit(double radius, double pooled_radius)
 {
-    double unit = fmax(radius, 1e-6 * pooled_radius);
-    if (unit > 0)
-        return unit;
-    for (uint32_t dim = 0; dim < dims; dim++)
-        unit = fmax(unit, DBL_EPSILON * fabs(center[dim]));
-    return unit > 0 ? unit : DBL_EPSILON;
+    return fmax(radius, 1e-6 * pooled_radius);
 }
 
 /* Sums of weight * dist_sq can overflow at the largest inputs; what we report stays finite. */
@@ -27,6 +23,8 @@ static inline double saturated(double value)
 
 static inline double score_of(double distance, double unit)
 {
+    if (unit == 0)
+        return distance > 0 ? SCORE_WITHOUT_RADIUS : 0;
     return saturated(distance / unit);
 }
 

@@ -67,10 +67,10 @@ static void try_center(const struct clustering *clustering, double *to_centers, 
 {
     const struct clustering *c = clustering;
     const struct rows candidate = rows_slice(c->points, trial->candidate, 1);
-    const struct selection centers = {c->centers, candidate.dims, NULL, c->k};
+    const struct selection centers = clustering_centers(c, NULL, c->k);
     kernels()->measure_from(candidate, &centers, to_centers);
 
-    struct selection in_reach = {c->points.values, candidate.dims, trial->points, 0};
+    struct selection in_reach = clustering_points(c, trial->points, 0);
     for (size_t i = 0; i < c->points.n; i++) {
         trial->points[in_reach.n] = (uint32_t)i;
         in_reach.n += to_centers[c->nearest[i]] < 4 * c->dist_sq[i];

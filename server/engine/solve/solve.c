@@ -11,7 +11,6 @@
 #include "engine/base/array.h"
 #include "engine/base/random.h"
 #include "engine/solve/clustering.h"
-#include "engine/solve/ids.h"
 #include "engine/solve/score.h"
 
 /* A search ends after this much work, or after MIN_PASSES over the points if that is more. */
@@ -154,12 +153,13 @@ static int solve_draft(const struct cloud *cloud, const struct solve_options *op
 int solve(const struct cloud *cloud, const struct solve_options *options, struct task *task,
           struct model **out)
 {
-    struct model *draft = model_new(cloud->dims, (uint32_t)size_min(options->k, cloud->n));
+    struct model *draft =
+        model_new_scaled(cloud->dims, (uint32_t)size_min(options->k, cloud->n), cloud->divisors);
     if (!draft)
         return -ENOMEM;
     int error = draft->k > 0 ? solve_draft(cloud, options, task, draft) : 0;
     if (!error)
-        error = ids_bestow(draft, options->previous, out);
+        error = model_renumber(draft, options->previous, out);
     model_free(draft);
     return error;
 }

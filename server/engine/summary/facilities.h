@@ -32,7 +32,7 @@ static inline struct rows facilities_row(const struct facilities *facilities, si
 static inline struct selection facilities_select(const struct facilities *facilities,
                                                  const uint32_t *picks, size_t n)
 {
-    return (struct selection){facilities->means, facilities->stride, picks, n};
+    return (struct selection){facilities->means, facilities->stride, picks, n, NULL};
 }
 
 /* Appends a facility that holds one row. Needs n < capacity. Errors: ENOMEM. */

@@ -59,8 +59,7 @@ static void report(const struct meyerson *meyerson, uint32_t facility, double di
         return;
     }
     const double unit =
-        score_unit(radius(meyerson, facility), radius_of(meyerson->cost_sq, meyerson->weight),
-                   site_of(meyerson, facility), meyerson->base.options.dims);
+        score_unit(radius(meyerson, facility), radius_of(meyerson->cost_sq, meyerson->weight));
     decisions->labels[row] = facility;
     decisions->distances[row] = sqrt(dist_sq);
     decisions->scores[row] = score_of(sqrt(dist_sq), unit);

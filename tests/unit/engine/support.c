@@ -34,7 +34,8 @@ void feed(struct summary *summary, struct rows rows, const double *weights, uint
 {
     for (size_t i = 0; i < rows.n; i += batch_size) {
         const struct summary_batch batch = {rows_slice(rows, i, size_min(batch_size, rows.n - i)),
-                                            weights ? weights + i : NULL, first_row + i};
+                                            weights ? weights + i : NULL,
+                                            .first_row = first_row + i};
         assert_int_equal(summary_add(summary, &batch, NULL), 0);
     }
 }
@@ -53,7 +54,8 @@ struct model *solved(const struct summary *summary, uint32_t k, const struct mod
     struct cloud *cloud;
     struct model *model;
     assert_int_equal(summary_cloud(summary, &cloud), 0);
-    assert_int_equal(solve(cloud, &(struct solve_options){k, 1, previous}, NULL, &model), 0);
+    assert_int_equal(
+        solve(cloud, &(struct solve_options){k, 1, .previous = previous}, NULL, &model), 0);
     cloud_free(cloud);
     return model;
 }

@@ -14,7 +14,7 @@ static void seeds_are_drawn_by_weight_and_squared_distance(void **state)
     enum {
         DRAWS = 6000
     };
-    const struct cloud cloud = {1, 3, (double[]){0, 1, 2}, (double[]){1, 2, 1}, NULL};
+    const struct cloud cloud = {1, 3, (double[]){0, 1, 2}, .weights = (double[]){1, 2, 1}};
     const double expected[3][3] = {{0, 1 / 12.0, 1 / 6.0}, {0.25, 0, 0.25}, {1 / 6.0, 1 / 12.0, 0}};
     double seen[3][3] = {0};
     for (uint64_t seed = 0; seed < DRAWS; seed++) {
@@ -40,7 +40,7 @@ static void a_round_of_lloyd_moves_centers_to_weighted_means(void **state)
             sums[c * 5 + dim] += weights[i] * points[i * 5 + dim];
     }
     struct clustering clustering;
-    const struct cloud cloud = {5, 200, points, weights, NULL};
+    const struct cloud cloud = {5, 200, points, .weights = weights};
     assert_int_equal(clustering_init(&clustering, &cloud, 6, 0, NULL), 0);
     assert_int_equal(clustering_load(&clustering, points, 6), 0);
     assert_int_equal(clustering_descend(&clustering, (struct descent){.max_rounds = 1}), 0);
@@ -143,7 +143,8 @@ static bool refuse(struct task *task, double fraction)
 static void a_solve_can_be_cancelled(void **state)
 {
     (void)state;
-    const struct cloud cloud = {1, 2, (double[]){0, 1}, (double[]){1, 1}, (double[]){0, 0}};
+    const struct cloud cloud = {1, 2, (double[]){0, 1}, (double[]){1, 1},
+                                .spreads = (double[]){0, 0}};
     struct model *model;
     assert_int_equal(solve(&cloud, &(struct solve_options){.k = 2}, &(struct task){refuse}, &model),
                      -ECANCELED);
