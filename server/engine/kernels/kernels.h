@@ -89,6 +89,11 @@ struct kernels {
     void (*add_offset)(double *sum, double weight, const double *point, const double *reference,
                        uint32_t dims);
 
+    /* For each row, adds weight * (row - its point) to the sum that lies in `sums` where the point
+     * does among its values. Needs `picks`. */
+    void (*add_offsets)(struct rows rows, const double *weights, const struct selection *points,
+                        double *sums);
+
     /* From row `first` on, adds each row to its target (Welford) and pays weight * dist_sq out of
      * the budget. Returns the first row that it left alone: the end, or one whose target is stale,
      * whose price is over the budget, or with negligible < dist_sq < its target's blur. */

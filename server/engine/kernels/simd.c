@@ -181,15 +181,37 @@ static void take_roots(const double *dist_sq, size_t n, double *distances)
         distances[i] = sqrt(dist_sq[i]);
 }
 
-static void add_offset(double *sum, double weight, const double *point, const double *reference,
-                       uint32_t dims)
+INLINE void add_offset_body(enum scalar type, double *sum, double weight, const void *row,
+                            const double *reference, uint32_t dims)
 {
     FOR_EACH_VECTOR(dims, {
-        doubles total = DOUBLES_FMA(difference(SCALAR_F64, point, reference, dim, n),
-                                    doubles_all(weight), doubles_load(sum, SCALAR_F64, dim, n));
+        doubles total = DOUBLES_FMA(difference(type, row, reference, dim, n), doubles_all(weight),
+                                    doubles_load(sum, SCALAR_F64, dim, n));
         for (size_t i = 0; i < n; i++)
             sum[dim + i] = total[i];
     });
+}
+
+static void add_offset(double *sum, double weight, const double *point, const double *reference,
+                       uint32_t dims)
+{
+    add_offset_body(SCALAR_F64, sum, weight, point, reference, dims);
+}
+
+INLINE void add_offsets_body(enum scalar type, struct rows rows, const double *weights,
+                             struct selection points, double *sums)
+{
+    for (size_t row = 0; row < rows.n; row++) {
+        const size_t at = points.picks[row] * points.stride;
+        add_offset_body(type, sums + at, weights[row], row_of(type, rows, row), points.values + at,
+                        rows.dims);
+    }
+}
+
+static void add_offsets(struct rows rows, const double *weights, const struct selection *points,
+                        double *sums)
+{
+    WITH_TYPE_OF(rows, add_offsets_body, rows, weights, *points, sums);
 }
 
 /* Means are loaded and stored as whole vectors, padding included. Neighbouring rows often share a
@@ -245,6 +267,7 @@ static size_t absorb(struct absorption *absorption, size_t first)
         .measure_from = measure_from,             \
         .measure_pairs = measure_pairs,           \
         .take_roots = take_roots,                 \
+        .add_offsets = add_offsets,               \
         .add_offset = add_offset,                 \
         .absorb = absorb,                         \
     }

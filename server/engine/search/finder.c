@@ -154,3 +154,21 @@ int finder_search(const struct finder *finder, struct rows rows, const struct ma
     free(projected);
     return 0;
 }
+
+int finder_gaps(const struct finder *finder, double *gaps_sq)
+{
+    const uint32_t k = finder->panel.n;
+    const struct rows centers = rows_of(finder->centers, finder->panel.dims, k);
+    uint32_t *found = array_new(k, 2 * sizeof(uint32_t));
+    int error = found ? finder_search(finder, centers, &(struct matches){found, gaps_sq, found + k})
+                      : -ENOMEM;
+    if (!error) {
+        const struct selection others = {finder->centers, centers.dims, found + k, k,
+                                         finder->divisors};
+        kernels()->measure_pairs(centers, &others, gaps_sq);
+    }
+    if (k == 1)
+        gaps_sq[0] = INFINITY;
+    free(found);
+    return error;
+}

@@ -34,6 +34,10 @@ size_t finder_bytes(const struct finder *finder);
 /* Errors: ENOMEM. */
 int finder_search(const struct finder *finder, struct rows rows, const struct matches *out);
 
+/* The squared distance from each center to the nearest other, to float precision; infinite for a
+ * lone center. Errors: ENOMEM. */
+int finder_gaps(const struct finder *finder, double *gaps_sq);
+
 struct match {
     uint32_t nearest, runner_up;
     double dist_sq;

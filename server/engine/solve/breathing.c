@@ -13,8 +13,10 @@
 
 #define TRIALS 4
 
-static const struct descent after_inhaling = {1e-2, .max_rounds = 4, .transfers = true};
-static const struct descent after_exhaling = {1e-3, .max_rounds = 12, .transfers = true};
+static const struct descent after_inhaling = {1e-2, .max_rounds = 4, .transfers = true,
+                                              .ball_steps = 8};
+static const struct descent after_exhaling = {1e-3, .max_rounds = 12, .transfers = true,
+                                              .ball_steps = 16};
 
 /* The center nearest to another. */
 static uint32_t neighbour_of(const struct clustering *clustering, size_t center)
@@ -25,18 +27,28 @@ static uint32_t neighbour_of(const struct clustering *clustering, size_t center)
     return match.nearest == center ? match.runner_up : match.nearest;
 }
 
-/* Removes at most half of the centers, leaving `k`. A center's utility is what its points would
- * pay more at their runners-up. Two centers that share a group both look useless, so a removal
- * protects the nearest neighbour. */
-static int exhale(struct clustering *clustering, uint32_t k)
+/* A center's utility is what its points would pay more at their runners-up; for k-center, the most
+ * that one would pay there. */
+static void sum_utilities(const struct clustering *clustering, double *utilities)
+{
+    const struct clustering *c = clustering;
+    for (size_t i = 0; i < c->points.n; i++) {
+        const double now =
+            c->objective == OBJECTIVE_CENTER ? 0 : clustering_loss(c, i, c->dist_sq[i]);
+        const double rise = clustering_loss(c, i, c->runner_up_dist_sq[i]) - now;
+        utilities[c->nearest[i]] = clustering_combine(c, utilities[c->nearest[i]], rise);
+    }
+}
+
+/* Two centers that share a group both look useless, so a removal protects the nearest neighbour. */
+int clustering_exhale(struct clustering *clustering, uint32_t k)
 {
     struct clustering *c = clustering;
     double *utilities = array_new(c->k, sizeof(double));
     bool *removed = array_new(c->k, sizeof(bool));
     int error = utilities && removed ? 0 : -ENOMEM;
     if (!error) {
-        for (size_t i = 0; i < c->points.n; i++)
-            utilities[c->nearest[i]] += c->weights[i] * (c->runner_up_dist_sq[i] - c->dist_sq[i]);
+        sum_utilities(c, utilities);
         for (uint32_t left = c->k; left > k; left--) {
             size_t least = array_argmin(utilities, c->k);
             removed[least] = true;
@@ -60,7 +72,7 @@ static int take_breath(struct clustering *clustering, uint32_t depth)
     if (!error)
         error = clustering_descend(clustering, after_inhaling);
     if (!error)
-        error = exhale(clustering, k);
+        error = clustering_exhale(clustering, k);
     return error ? error : clustering_descend(clustering, after_exhaling);
 }
 

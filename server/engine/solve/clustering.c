@@ -4,16 +4,29 @@
 #include <math.h>
 
 #include "engine/base/array.h"
+#include "engine/solve/score.h"
 
 #define WORK_BETWEEN_REPORTS 1e8
 /* Relative to the heaviest point. Lighter ones count as this, so that no cluster weighs 0. */
 #define MIN_WEIGHT 0x1p-400
 
-int clustering_init(struct clustering *clustering, const struct cloud *cloud, uint32_t max_k,
-                    uint64_t seed, struct task *task)
+/* A reach that is not known is taken as that of a uniform bar. */
+static double extent_of(const struct cloud *cloud, enum objective objective, size_t i)
+{
+    const double radius_sq = fmin(cloud->spreads[i] / cloud->weights[i], KERNEL_MAX_DIST_SQ);
+    if (objective == OBJECTIVE_MEDIAN)
+        return radius_sq;
+    return cloud->reaches ? fmin(cloud->reaches[i], sqrt(KERNEL_MAX_DIST_SQ)) : sqrt(3 * radius_sq);
+}
+
+int clustering_init(struct clustering *clustering, const struct cloud *cloud,
+                    enum objective objective, uint32_t max_k)
 {
     struct clustering *c = clustering;
     *c = (struct clustering){
+        .cloud = cloud,
+        .objective = objective,
+        .extents = array_new(cloud->n, sizeof(double)),
         .points = rows_of(cloud->points, cloud->dims, cloud->n),
         .weights = array_new(cloud->n, sizeof(double)),
         .centers = array_new((size_t)max_k * cloud->dims, sizeof(double)),
@@ -23,17 +36,17 @@ int clustering_init(struct clustering *clustering, const struct cloud *cloud, ui
         .dist_sq = array_new(cloud->n, sizeof(double)),
         .runner_up_dist_sq = array_new(cloud->n, sizeof(double)),
         .finder = {.divisors = cloud->divisors},
-        .seed = seed,
-        .task = task,
         .work_limit = INFINITY,
     };
-    if (!c->weights || !c->centers || !c->masses || !c->nearest || !c->runner_up || !c->dist_sq ||
-        !c->runner_up_dist_sq)
+    if (!c->weights || !c->extents || !c->centers || !c->masses || !c->nearest || !c->runner_up ||
+        !c->dist_sq || !c->runner_up_dist_sq)
         return -ENOMEM;
 
-    int exponent = ilogb(cloud->weights[array_argmax(cloud->weights, cloud->n)]);
-    for (size_t i = 0; i < cloud->n; i++)
-        c->weights[i] = fmax(ldexp(cloud->weights[i], -exponent), MIN_WEIGHT);
+    c->weight_unit = ldexp(1, ilogb(cloud->weights[array_argmax(cloud->weights, cloud->n)]));
+    for (size_t i = 0; i < cloud->n; i++) {
+        c->weights[i] = fmax(cloud->weights[i] / c->weight_unit, MIN_WEIGHT);
+        c->extents[i] = objective == OBJECTIVE_MEANS ? 0 : extent_of(cloud, objective, i);
+    }
     return 0;
 }
 
@@ -41,12 +54,42 @@ void clustering_fini(struct clustering *clustering)
 {
     finder_fini(&clustering->finder);
     free(clustering->weights);
+    free(clustering->extents);
     free(clustering->centers);
     free(clustering->masses);
     free(clustering->nearest);
     free(clustering->runner_up);
     free(clustering->dist_sq);
     free(clustering->runner_up_dist_sq);
+}
+
+double clustering_full_cost(const struct clustering *clustering)
+{
+    const struct cloud *cloud = clustering->cloud;
+    if (clustering->objective == OBJECTIVE_CENTER)
+        return clustering->cost;
+    double cost = 0;
+    for (size_t i = 0; i < cloud->n; i++) {
+        const double dist_sq = clustering->dist_sq[i];
+        cost += clustering->objective == OBJECTIVE_MEANS
+                    ? cloud->spreads[i] + cloud->weights[i] * dist_sq
+                    : cloud->weights[i] * sqrt(dist_sq + clustering->extents[i]);
+    }
+    return saturated(cost);
+}
+
+size_t clustering_costliest(const struct clustering *clustering)
+{
+    size_t costliest = clustering->points.n;
+    double highest = -1;
+    for (size_t i = 0; i < clustering->points.n; i++) {
+        const double loss = clustering_loss(clustering, i, clustering->dist_sq[i]);
+        if (loss > highest && clustering->dist_sq[i] > 0) {
+            highest = loss;
+            costliest = i;
+        }
+    }
+    return costliest;
 }
 
 int clustering_spend(struct clustering *clustering, double work)
@@ -94,7 +137,7 @@ int clustering_assign(struct clustering *clustering)
     memset(c->masses, 0, c->k * sizeof(double));
     for (size_t i = 0; i < c->points.n; i++) {
         c->masses[c->nearest[i]] += c->weights[i];
-        cost += c->weights[i] * c->dist_sq[i];
+        cost = clustering_combine(c, cost, clustering_loss(c, i, c->dist_sq[i]));
     }
     c->cost = cost;
     return 0;

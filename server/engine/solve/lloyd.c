@@ -1,66 +1,37 @@
 /* Lloyd's algorithm (1982), with Hartigan's transfers (1975).
  *
- * A round moves each center to the weighted mean of its points, and assigns the points again. That
- * stalls early on a summary, whose points are few and heavy: each holds its own center close. So a
- * round may also transfer a point of weight w from cluster a to b when, with both means following,
+ * A round moves each center to the best place for its points, and assigns the points again. For
+ * means that stalls early on a summary, whose points are few and heavy: each holds its own center
+ * close. So a round may also transfer a point of weight w from cluster a to b when, with both means
+ * following,
  *
  *     W_b / (W_b + w) |x - c_b|^2  <  W_a / (W_a - w) |x - c_a|^2.
  *
  * Hartigan tries every b; we try the runner-up. Neither step raises the cost. */
-#include <errno.h>
-
-#include "engine/base/array.h"
 #include "engine/solve/clustering.h"
 
-#define NO_POINT UINT32_MAX
 /* Taking out a point that is nearly all of its cluster would leave a mean of rounding errors. */
 #define MIN_SHARE_LEFT 1e-6
 
-/* An empty cluster takes the costliest point, if any point has a cost. */
-static void fill_empty_clusters(struct clustering *clustering)
+/* An empty cluster takes the costliest point, if any point has a cost. Returns whether one did,
+ * which leaves the masses stale. */
+static bool fill_empty_clusters(struct clustering *clustering)
 {
     struct clustering *c = clustering;
+    bool refilled = false;
     for (uint32_t cluster = 0; cluster < c->k; cluster++) {
         if (c->masses[cluster] > 0)
             continue;
-        size_t costliest = 0;
-        for (size_t i = 1; i < c->points.n; i++)
-            if (c->weights[i] * c->dist_sq[i] > c->weights[costliest] * c->dist_sq[costliest])
-                costliest = i;
-        if (c->dist_sq[costliest] == 0)
-            return;
+        const size_t costliest = clustering_costliest(c);
+        if (costliest == c->points.n)
+            break;
+        refilled = true;
         c->nearest[costliest] = cluster;
         c->dist_sq[costliest] = 0;
+        memcpy(clustering_center(c, cluster), clustering_point(c, costliest),
+               clustering_bytes(c, 1));
     }
-}
-
-/* Sums offsets from a cluster's first point, so that a large common offset costs no precision and
- * a lone point is its own mean exactly. `firsts` and `sums` are scratch, for each cluster. */
-static void move_to_means(struct clustering *clustering, uint32_t *firsts, double *sums)
-{
-    struct clustering *c = clustering;
-    const struct kernels *kernel = kernels();
-    const uint32_t dims = c->points.dims;
-    memset(firsts, 0xff, c->k * sizeof *firsts);
-    memset(sums, 0, clustering_bytes(c, c->k));
-    memset(c->masses, 0, c->k * sizeof(double));
-
-    for (size_t i = 0; i < c->points.n; i++) {
-        size_t cluster = c->nearest[i];
-        if (firsts[cluster] == NO_POINT)
-            firsts[cluster] = (uint32_t)i;
-        c->masses[cluster] += c->weights[i];
-        kernel->add_offset(sums + cluster * dims, c->weights[i], clustering_point(c, i),
-                           clustering_point(c, firsts[cluster]), dims);
-    }
-    for (size_t cluster = 0; cluster < c->k; cluster++) {
-        if (firsts[cluster] == NO_POINT)
-            continue;
-        const double *first = clustering_point(c, firsts[cluster]);
-        double *center = clustering_center(c, cluster);
-        for (size_t dim = 0; dim < dims; dim++)
-            center[dim] = first[dim] + sums[cluster * dims + dim] / c->masses[cluster];
-    }
+    return refilled;
 }
 
 static bool transfer_pays(const struct clustering *clustering, size_t i, double from_dist_sq,
@@ -102,21 +73,17 @@ static void transfer_points(struct clustering *clustering)
 
 int clustering_descend(struct clustering *clustering, struct descent descent)
 {
-    uint32_t *firsts = array_new(clustering->k, sizeof(uint32_t));
-    double *sums = array_new(clustering->k, clustering_bytes(clustering, 1));
-    int error = firsts && sums ? 0 : -ENOMEM;
-
+    int error = 0;
     for (unsigned round = 0; !error && round < descent.max_rounds; round++) {
         const double before = clustering->cost;
-        fill_empty_clusters(clustering);
-        move_to_means(clustering, firsts, sums);
-        if (descent.transfers)
+        const bool refilled = fill_empty_clusters(clustering);
+        error = clustering_recenter(clustering, descent.ball_steps);
+        if (!error && descent.transfers && !refilled && clustering->objective == OBJECTIVE_MEANS)
             transfer_points(clustering);
-        error = clustering_assign(clustering);
+        if (!error)
+            error = clustering_assign(clustering);
         if (clustering->cost >= before * (1 - descent.tolerance))
             break;
     }
-    free(firsts);
-    free(sums);
     return error;
 }

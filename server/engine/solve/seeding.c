@@ -2,7 +2,10 @@
  *
  * The first center is drawn in proportion to w, each later one to w D^2, with D the distance to the
  * nearest center so far. Of several such draws we keep the one that leaves the lowest cost. A trial
- * looks at every point, but measures only those that the triangle inequality leaves in reach. */
+ * looks at every point, but measures only those that the triangle inequality leaves in reach.
+ *
+ * For medians the draws are by w D. For k-center each later center is the farthest point (Gonzalez
+ * 1985). */
 #include <errno.h>
 #include <math.h>
 
@@ -41,7 +44,12 @@ static double sum_odds(const struct clustering *clustering, double *odds)
 {
     double total = 0;
     for (size_t i = 0; i < clustering->points.n; i++) {
-        total += clustering->weights[i] * (clustering->k ? clustering->dist_sq[i] : 1);
+        if (clustering->k == 0)
+            total += clustering->objective == OBJECTIVE_CENTER ? 1 : clustering->weights[i];
+        else if (clustering->objective == OBJECTIVE_MEANS)
+            total += clustering->weights[i] * clustering->dist_sq[i];
+        else
+            total += clustering->weights[i] * sqrt(clustering->dist_sq[i]);
         odds[i] = total;
     }
     return total;
@@ -79,9 +87,10 @@ static void try_center(const struct clustering *clustering, double *to_centers, 
 
     double gain = 0;
     for (size_t i = 0; i < in_reach.n; i++) {
-        const double old = c->dist_sq[trial->points[i]];
+        const size_t point = trial->points[i];
+        const double old = c->dist_sq[point];
         const double new = trial->dist_sq[i] < old ? trial->dist_sq[i] : old;
-        gain += c->weights[trial->points[i]] * (old - new);
+        gain += clustering_loss(c, point, old) - clustering_loss(c, point, new);
     }
     trial->n = in_reach.n;
     trial->gain = gain;
@@ -89,8 +98,9 @@ static void try_center(const struct clustering *clustering, double *to_centers, 
 
 static void add_center(struct clustering *clustering, struct seeding s, unsigned n_trials)
 {
-    for (unsigned i = 0; i < n_trials; i++) {
-        s.trial.candidate = draw(clustering, s.odds);
+    const bool farthest = clustering->objective == OBJECTIVE_CENTER && clustering->k > 0;
+    for (unsigned i = 0; i < (farthest ? 1 : n_trials); i++) {
+        s.trial.candidate = farthest ? clustering_costliest(clustering) : draw(clustering, s.odds);
         try_center(clustering, s.to_centers, &s.trial);
         if (i == 0 || s.trial.gain > s.best.gain) {
             const struct trial beaten = s.best;

@@ -1,151 +1,105 @@
-/* Weighted k-means on a cloud: how the steps of clustering.h are put together, and how much work
- * each gets.
- *
- * A cold solve seeds, descends and breathes, several times over if the problem is small. A warm one
- * starts from the previous centers and breathes in proportion to the weight that is new, but always
- * a little: over a long series that is what lets centers follow a drifting stream. */
+/* From a cloud and options to a model: whether to search, from where, and what came of it. */
 #include "engine/solve/solve.h"
 
 #include <errno.h>
 
 #include "engine/base/array.h"
 #include "engine/base/random.h"
+#include "engine/solve/automatic.h"
 #include "engine/solve/clustering.h"
-#include "engine/solve/score.h"
+#include "engine/solve/draft.h"
 
 /* A search ends after this much work, or after MIN_PASSES over the points if that is more. */
 #define WORK_LIMIT 3e9
 #define MIN_PASSES 40
-/* Another cold start is made while the work so far is below this. */
-#define RESTART_WORK 3e8
-#define MAX_STARTS 8
 
-#define COLD_PATIENCE 32
-#define WARM_PATIENCE 2
-#define MIN_GAIN 2e-4
-
-static const struct descent rough = {1e-3, .max_rounds = 20, .transfers = true};
-/* Ends on Lloyd's steps alone, which leave each center the mean of the points nearest to it. */
-static const struct descent fine = {0, .max_rounds = 20};
-
-static uint32_t breath_depth(uint32_t k)
+/* The previous model if its centers can be started from, else NULL. */
+static const struct model *start_of(const struct solve_options *options, uint32_t dims, uint32_t k)
 {
-    return (uint32_t)size_min(k, 2 + k / 16);
+    const struct model *previous = options->previous;
+    return previous && previous->dims == dims && previous->k > 0 && previous->k <= k ? previous
+                                                                                     : NULL;
 }
 
-/* Completes the centers that there are to `k`, and improves them. */
-static int search(struct clustering *clustering, uint32_t k, unsigned patience)
+/* From 0 to 1: the larger of the shares by which the clusters' weights and the cost have changed
+ * since `previous`, whose centers are loaded. */
+static double novelty_of(const struct clustering *clustering, const struct model *previous)
 {
-    int error = 0;
-    if (clustering->k < k)
-        error = clustering_seed(clustering, k, clustering_seed_trials(clustering, k));
-    if (!error)
-        error = clustering_descend(clustering, rough);
-    if (!error && clustering->k > 1) {
-        const struct breathing breathing = {breath_depth(clustering->k), patience, MIN_GAIN};
-        error = clustering_breathe(clustering, breathing);
-    }
-    return error ? error : clustering_descend(clustering, fine);
+    double moved = 0;
+    for (size_t c = 0; c < previous->k; c++)
+        moved += fabs(clustering->masses[c] * clustering->weight_unit - previous->weights[c]);
+    const double weight = array_sum(clustering->cloud->weights, clustering->cloud->n);
+    const double cost = clustering_full_cost(clustering);
+    const double risen = cost == previous->cost ? 0 : fabs(1 - previous->cost / cost);
+    return fmin(1, fmax(moved / weight, risen));
 }
 
-static int solve_cold(struct clustering *clustering, uint32_t k)
+/* Whether `previous`, whose centers are loaded, answered this question about this cloud. */
+static bool still_stands(const struct clustering *clustering, const struct solve_options *options,
+                         uint32_t k)
 {
-    double *best = array_new(k, clustering_bytes(clustering, 1));
-    if (!best)
-        return -ENOMEM;
-    uint32_t best_k = 0;
-    double lowest = INFINITY;
-
-    int error = 0;
-    for (unsigned start = 0; !error && start < MAX_STARTS; start++) {
-        clustering->k = 0;
-        error = search(clustering, k, COLD_PATIENCE);
-        if (!error && clustering->cost < lowest) {
-            lowest = clustering->cost;
-            best_k = clustering->k;
-            memcpy(best, clustering->centers, clustering_bytes(clustering, best_k));
-        }
-        if (k == 1 || lowest == 0 || clustering->work > RESTART_WORK)
-            break;
-    }
-    if (!error)
-        error = clustering_load(clustering, best, best_k);
-    free(best);
-    return error;
+    const struct model *previous = options->previous;
+    return !options->ball && previous->objective == options->objective &&
+           (options->k ? previous->k : previous->n_curve) == k &&
+           clustering_full_cost(clustering) == previous->cost &&
+           novelty_of(clustering, previous) < 1e-12;
 }
 
-/* What the i-th group of the cloud costs, in the cloud's own weights. */
-static double full_cost_of(const struct clustering *clustering, const struct cloud *cloud, size_t i)
+/* `k` is the limit if k is automatic, and then the draft gets the curve. */
+static int find_centers(struct clustering *clustering, const struct solve_options *options,
+                        uint32_t k, struct model *draft)
 {
-    return cloud->spreads[i] + cloud->weights[i] * clustering->dist_sq[i];
-}
+    const struct model *start = start_of(options, draft->dims, k);
+    if (!start)
+        return options->k ? clustering_search_cold(clustering, k)
+                          : automatic_search(clustering, k, NULL, 1, draft);
 
-static double full_cost(const struct clustering *clustering, const struct cloud *cloud)
-{
-    double cost = 0;
-    for (size_t i = 0; i < cloud->n; i++)
-        cost += full_cost_of(clustering, cloud, i);
-    return saturated(cost);
-}
-
-static int solve_warm(struct clustering *clustering, const struct cloud *cloud, uint32_t k,
-                      const struct model *previous)
-{
-    int error = clustering_load(clustering, previous->centers, previous->k);
+    int error = clustering_load(clustering, start->centers, start->k);
     if (error)
         return error;
-
-    const double weight = array_sum(cloud->weights, cloud->n);
-    const double cost = full_cost(clustering, cloud);
-    const double novelty =
-        previous->k < k ? 1 : fmin(1, fabs(1 - array_sum(previous->weights, previous->k) / weight));
-    if (novelty < 1e-12 && cost == previous->cost)
-        return 0; /* the same cloud gets the same answer */
-
+    if (still_stands(clustering, options, k)) {
+        draft_take_curve(draft, options->k ? NULL : start);
+        return 0;
+    }
     /* Each solve of a series must try breaths of its own. */
     uint64_t key;
-    memcpy(&key, &cost, sizeof key);
+    memcpy(&key, &clustering->cost, sizeof key);
     clustering->seed = random_bits(clustering->seed, key);
-    return search(clustering, k, WARM_PATIENCE + (unsigned)(novelty * COLD_PATIENCE));
+    const double novelty = novelty_of(clustering, start);
+    return options->k ? clustering_search(clustering, k, start->k < k ? 1 : novelty)
+                      : automatic_search(clustering, k, start, novelty, draft);
 }
 
-/* The clusters that have points, as a sealed model without ids. */
-static int describe(const struct clustering *clustering, const struct cloud *cloud,
-                    struct model *draft)
+static void describe(const struct clustering *clustering, struct model *draft)
 {
-    double *spreads = draft->radii;
+    const struct cloud *cloud = clustering->cloud;
     for (size_t i = 0; i < cloud->n; i++) {
         draft->weights[clustering->nearest[i]] += cloud->weights[i];
-        spreads[clustering->nearest[i]] += full_cost_of(clustering, cloud, i);
+        draft->radii[clustering->nearest[i]] +=
+            cloud->spreads[i] + cloud->weights[i] * clustering->dist_sq[i];
     }
-    draft->k = 0;
-    for (size_t c = 0; c < clustering->k; c++) {
-        if (draft->weights[c] == 0)
-            continue;
-        const size_t kept = draft->k++;
-        draft->radii[kept] = radius_of(spreads[c], draft->weights[c]);
-        draft->weights[kept] = draft->weights[c];
-        memcpy(draft->centers + kept * cloud->dims, clustering_center(clustering, c),
-               clustering_bytes(clustering, 1));
-    }
-    draft->cost = full_cost(clustering, cloud);
-    return model_seal(draft);
+    draft->k = clustering->k;
+    memcpy(draft->centers, clustering->centers, clustering_bytes(clustering, draft->k));
+    draft->cost = clustering_full_cost(clustering);
 }
 
 static int solve_draft(const struct cloud *cloud, const struct solve_options *options,
                        struct task *task, struct model *draft)
 {
     const uint32_t k = draft->k;
-    const struct model *previous = options->previous;
     struct clustering clustering;
-    int error = clustering_init(&clustering, cloud, k + breath_depth(k), options->seed, task);
+    int error =
+        clustering_init(&clustering, cloud, options->objective, k + clustering_breath_depth(k));
     if (!error) {
+        clustering.seed = options->seed;
+        clustering.task = task;
         clustering.work_limit = fmax(WORK_LIMIT, MIN_PASSES * clustering_pass_work(&clustering, k));
-        bool warm = previous && previous->k > 0 && previous->k <= k;
-        error = warm ? solve_warm(&clustering, cloud, k, previous) : solve_cold(&clustering, k);
+        error = find_centers(&clustering, options, k, draft);
     }
+    if (!error && options->ball)
+        error = clustering_ball_step(&clustering);
     if (!error)
-        error = describe(&clustering, cloud, draft);
+        describe(&clustering, draft);
     clustering_fini(&clustering);
     return error;
 }
@@ -153,13 +107,20 @@ static int solve_draft(const struct cloud *cloud, const struct solve_options *op
 int solve(const struct cloud *cloud, const struct solve_options *options, struct task *task,
           struct model **out)
 {
-    struct model *draft =
-        model_new_scaled(cloud->dims, (uint32_t)size_min(options->k, cloud->n), cloud->divisors);
+    const uint32_t k = (uint32_t)size_min(solve_most_centers(options), cloud->n);
+    struct model *draft = model_new_scaled(cloud->dims, k, cloud->divisors);
     if (!draft)
         return -ENOMEM;
-    int error = draft->k > 0 ? solve_draft(cloud, options, task, draft) : 0;
+    int error = k > 0 ? solve_draft(cloud, options, task, draft) : 0;
     if (!error)
-        error = model_renumber(draft, options->previous, out);
+        error = draft_finish(draft, options, out);
     model_free(draft);
     return error;
+}
+
+uint32_t solve_most_centers(const struct solve_options *options)
+{
+    if (options->k)
+        return options->k;
+    return (uint32_t)size_min(options->max_k ? options->max_k : UINT32_MAX, SOLVE_MAX_AUTOMATIC_K);
 }

@@ -14,13 +14,16 @@ struct solve_options {
      * NULL, ids count from 0, heaviest cluster first. */
     const struct model *previous;
     enum objective objective;
-    bool ball;        /* end with the ball k-means step */
-    uint32_t max_k;   /* the limit of an automatic k, from 1 to SOLVE_MAX_AUTOMATIC_K */
+    bool ball;      /* end with the ball k-means step */
+    uint32_t max_k; /* the limit of an automatic k, at most and by default SOLVE_MAX_AUTOMATIC_K */
     unsigned threads; /* for solve_points; 0 counts as 1 */
 };
 
 /* Deterministic. On success the caller owns *out. Errors: -ENOMEM, -ECANCELED. */
 int solve(const struct cloud *cloud, const struct solve_options *options, struct task *task,
           struct model **out);
+
+/* `k`, or the limit of an automatic one. */
+uint32_t solve_most_centers(const struct solve_options *options);
 
 #endif

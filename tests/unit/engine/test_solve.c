@@ -19,7 +19,8 @@ static void seeds_are_drawn_by_weight_and_squared_distance(void **state)
     double seen[3][3] = {0};
     for (uint64_t seed = 0; seed < DRAWS; seed++) {
         struct clustering clustering;
-        assert_int_equal(clustering_init(&clustering, &cloud, 2, seed, NULL), 0);
+        assert_int_equal(clustering_init(&clustering, &cloud, OBJECTIVE_MEANS, 2), 0);
+        clustering.seed = seed;
         assert_int_equal(clustering_seed(&clustering, 2, 1), 0);
         seen[(int)clustering.centers[0]][(int)clustering.centers[1]] += 1.0 / DRAWS;
         clustering_fini(&clustering);
@@ -41,7 +42,7 @@ static void a_round_of_lloyd_moves_centers_to_weighted_means(void **state)
     }
     struct clustering clustering;
     const struct cloud cloud = {5, 200, points, .weights = weights};
-    assert_int_equal(clustering_init(&clustering, &cloud, 6, 0, NULL), 0);
+    assert_int_equal(clustering_init(&clustering, &cloud, OBJECTIVE_MEANS, 6), 0);
     assert_int_equal(clustering_load(&clustering, points, 6), 0);
     assert_int_equal(clustering_descend(&clustering, (struct descent){.max_rounds = 1}), 0);
     for (size_t i = 0; i < COUNT(sums); i++)
