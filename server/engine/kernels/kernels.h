@@ -24,6 +24,7 @@ bool kernels_select(const char *name);
 #define KERNEL_CLAMP 0x1p48
 /* With divisors a squared distance could overflow, so it stops at this. */
 #define KERNEL_MAX_DIST_SQ 1e280
+#define KERNEL_MAX_EXPONENT 256
 /* A target that stops `absorb`. */
 #define KERNEL_STALE UINT32_MAX
 
@@ -59,6 +60,15 @@ struct absorption {
     const double *blurs;
     double negligible;
     double budget;
+    double total_weight; /* grows by each row's */
+
+    /* Optional. With factors, which are padded like a mean, distances are scaled and each spread is
+     * laid out like a mean, unscaled. */
+    const double *factors;
+    bool linear;             /* a row pays weight * distance, not its square */
+    double *times;           /* for each mean, the latest of its rows that have weight */
+    const double *row_times; /* NULL if all are `time` */
+    double time;
 };
 
 struct kernels {
@@ -82,6 +92,17 @@ struct kernels {
      * i-th point. The two agree to the bit. */
     void (*measure_from)(struct rows row, const struct selection *points, double *dist_sq);
     void (*measure_pairs)(struct rows rows, const struct selection *points, double *dist_sq);
+
+    /* `project` and `measure_from`, with each dimension's difference multiplied by its factor. */
+    void (*project_scaled)(struct rows rows, const double *origin, const double *factors,
+                           double scale, float *out);
+    void (*measure_scaled)(struct rows row, const struct selection *points, const double *factors,
+                           double *dist_sq);
+
+    /* 2^((time - landmark) / half_life), exact at whole powers, with the exponent held within
+     * KERNEL_MAX_EXPONENT of 0. */
+    void (*grow_with_time)(const double *times, size_t n, double landmark, double half_life,
+                           double *out);
 
     void (*take_roots)(const double *dist_sq, size_t n, double *distances);
 
