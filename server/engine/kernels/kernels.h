@@ -22,6 +22,9 @@ bool kernels_select(const char *name);
 #define KERNEL_BLOCK 16
 /* Projected coordinates are clamped to this magnitude, so that no distance overflows. */
 #define KERNEL_CLAMP 0x1p48
+/* `scan` takes rows up to this wide, and writes results in whole multiples of this many. */
+#define KERNEL_SCAN_MAX_DIMS 64
+#define KERNEL_SCAN_ROWS 32
 /* With divisors a squared distance could overflow, so it stops at this. */
 #define KERNEL_MAX_DIST_SQ 1e280
 #define KERNEL_MAX_EXPONENT 256
@@ -88,6 +91,11 @@ struct kernels {
     void (*nearest)(const float *blocks, uint32_t n_centers, uint32_t dims,
                     const struct probe *probe);
 
+    /* The nearest of k > 0 centers by a scan in double; a tie goes to the lowest index. Its
+     * distances may differ from those below in the last bits. */
+    void (*scan)(struct rows rows, const double *centers, uint32_t k, uint32_t *nearest,
+                 double *dist_sq);
+
     /* Squared distances in double: from the first row to each point, or from the i-th row to the
      * i-th point. The two agree to the bit. */
     void (*measure_from)(struct rows row, const struct selection *points, double *dist_sq);
@@ -104,7 +112,9 @@ struct kernels {
     void (*grow_with_time)(const double *times, size_t n, double landmark, double half_life,
                            double *out);
 
-    void (*take_roots)(const double *dist_sq, size_t n, double *distances);
+    /* Takes the roots, and divides them by positive units, stopping at DBL_MAX. */
+    void (*score)(const double *dist_sq, const double *units, size_t n, double *distances,
+                  double *scores);
 
     /* sum += weight * (point - reference). `reference` may be `sum`. */
     void (*add_offset)(double *sum, double weight, const double *point, const double *reference,

@@ -7,6 +7,7 @@
 
 #include "engine/kernels/kernels.h"
 #include "engine/kernels/nearest.h"
+#include "engine/kernels/scan.h"
 #include "engine/kernels/vector.h"
 
 #ifndef KERNEL_TARGET
@@ -118,6 +119,12 @@ static void nearest(const float *blocks, uint32_t n_centers, uint32_t dims,
         find_nearest(blocks, n_centers, dims, *probe, false);
 }
 
+static void scan(struct rows rows, const double *centers, uint32_t k, uint32_t *winners,
+                 double *dist_sq)
+{
+    WITH_TYPE_OF(rows, scan_body, rows, centers, k, winners, dist_sq);
+}
+
 /* Measures points `first` to `first + count`, at most DOUBLE_LANES of them, and sums them together:
  * each lands in a lane of its own, by the same order of additions. */
 INLINE doubles measure_some(enum scalar type, struct rows rows, size_t row_step,
@@ -175,10 +182,14 @@ static void measure_pairs(struct rows rows, const struct selection *points, doub
 }
 
 /* A plain loop, here so that the compiler turns it into the target's vectors. */
-static void take_roots(const double *dist_sq, size_t n, double *distances)
+static void score(const double *restrict dist_sq, const double *restrict units, size_t n,
+                  double *restrict distances, double *restrict scores)
 {
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n; i++) {
         distances[i] = sqrt(dist_sq[i]);
+        const double ratio = distances[i] / units[i];
+        scores[i] = ratio < DBL_MAX ? ratio : DBL_MAX;
+    }
 }
 
 INLINE void add_offset_body(enum scalar type, double *sum, double weight, const void *row,
@@ -266,7 +277,8 @@ static size_t absorb(struct absorption *absorption, size_t first)
         .nearest = nearest,                       \
         .measure_from = measure_from,             \
         .measure_pairs = measure_pairs,           \
-        .take_roots = take_roots,                 \
+        .score = score,                           \
+        .scan = scan,                             \
         .add_offsets = add_offsets,               \
         .add_offset = add_offset,                 \
         .absorb = absorb,                         \

@@ -50,10 +50,14 @@ INLINE ints ints_select(ints mask, ints a, ints b)
 }
 
 /* Each target defines:
- *   X_MIN, X_MAX           of two vectors, lane by lane
- *   X_FMA(a, b, c)         a * b + c, fused wherever the target can, so that every loop rounds
- * alike WIDEN(half_floats)     to doubles FIRST_F32, FIRST_F64   0 < n < DOUBLE_LANES unaligned
- * values, then zeros; no more is read DOUBLES_SUM            of all lanes */
+ *
+ *     X_MIN, X_MAX          of two vectors, lane by lane
+ *     X_FMA(a, b, c)        a * b + c, fused wherever the target can, so that all loops round alike
+ *     WIDEN(half_floats)    to doubles
+ *     LONGS_IF_LESS         of two vectors of longs, by comparing two of doubles
+ *     FIRST_F32, FIRST_F64  0 < n < DOUBLE_LANES unaligned values, then zeros; no more is read
+ *     DOUBLES_SUM           of all lanes
+ */
 #if defined(KERNEL_TARGET_avx512)
 
 #define INTS_MIN(a, b) ((ints)_mm512_min_epi32((__m512i)(a), (__m512i)(b)))
@@ -63,6 +67,9 @@ INLINE ints ints_select(ints mask, ints a, ints b)
 #define FLOATS_FMA _mm512_fmadd_ps
 #define DOUBLES_FMA _mm512_fmadd_pd
 #define WIDEN _mm512_cvtps_pd
+#define LONGS_IF_LESS(a, b, then, otherwise)                                                  \
+    ((longs)_mm512_mask_mov_epi64((__m512i)(otherwise), _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ), \
+                                  (__m512i)(then)))
 #define FIRST_F32(at, n) _mm256_maskz_loadu_ps((__mmask8)((1U << (n)) - 1), at)
 #define FIRST_F64(at, n) _mm512_maskz_loadu_pd((__mmask8)((1U << (n)) - 1), at)
 #define DOUBLES_SUM _mm512_reduce_add_pd
@@ -76,6 +83,8 @@ INLINE ints ints_select(ints mask, ints a, ints b)
 #define FLOATS_FMA _mm256_fmadd_ps
 #define DOUBLES_FMA _mm256_fmadd_pd
 #define WIDEN _mm256_cvtps_pd
+#define LONGS_IF_LESS(a, b, then, otherwise) \
+    ((longs)_mm256_blendv_pd((doubles)(otherwise), (doubles)(then), (doubles)((a) < (b))))
 #define FIRST_F32(at, n) \
     _mm_maskload_ps(at, _mm_cmpgt_epi32(_mm_set1_epi32((int)(n)), _mm_setr_epi32(0, 1, 2, 3)))
 #define FIRST_F64(at, n) _mm256_maskload_pd(at, (__m256i)((longs){0, 1, 2, 3} < (int64_t)(n)))
@@ -107,6 +116,8 @@ typedef double unaligned_double __attribute__((aligned(1), may_alias));
 #define FIRST_F32(at, n) ((half_floats){*(const unaligned_float *)(at), 0})
 #define FIRST_F64(at, n) ((doubles){*(const unaligned_double *)(at), 0})
 #define DOUBLES_SUM(v) ((v)[0] + (v)[1])
+#define LONGS_IF_LESS(a, b, then, otherwise) \
+    ((longs)ints_select((ints)((a) < (b)), (ints)(then), (ints)(otherwise)))
 
 #endif
 

@@ -5,7 +5,6 @@
 #include "engine/base/array.h"
 #include "engine/solve/model.h"
 
-#define CHUNK_ROWS 256
 /* Up to this many, the nearest are picked in one pass; for more, all are sorted. */
 #define FEW 16
 
@@ -39,7 +38,7 @@ static void rank(const double *dist_sq, size_t n, size_t top, struct entrant *en
     }
 }
 
-/* The finder may add squares in another order than the measuring kernel. Its answer leads, so that
+/* model_match may add squares in another order than the measuring kernel. Its answer leads, so that
  * the last bit cannot set model_rank against model_assign. */
 static void rank_row(const struct model *model, struct rows row, struct entrant winner,
                      uint32_t top, double *dist_sq, struct entrant *entrants)
@@ -59,13 +58,13 @@ int model_rank(const struct model *model, struct rows rows, uint32_t top, int64_
     double *to_centers = array_new(model->k, sizeof(double));
     struct entrant *entrants = array_new(model->k, sizeof *entrants);
     int error = to_centers && entrants ? 0 : -ENOMEM;
-    for (size_t first = 0; !error && first < rows.n; first += CHUNK_ROWS) {
-        uint32_t nearest[CHUNK_ROWS];
-        double dist_sq[CHUNK_ROWS];
-        const struct rows chunk = rows_slice(rows, first, size_min(CHUNK_ROWS, rows.n - first));
-        error = finder_search(&model->finder, chunk, &(struct matches){nearest, dist_sq, NULL});
+    for (size_t first = 0; !error && first < rows.n; first += MODEL_MATCH_ROWS) {
+        struct model_matches matches;
+        const struct rows chunk =
+            rows_slice(rows, first, size_min(MODEL_MATCH_ROWS, rows.n - first));
+        error = model_match(model, chunk, &matches);
         for (size_t row = 0; !error && row < chunk.n; row++) {
-            const struct entrant winner = {dist_sq[row], nearest[row]};
+            const struct entrant winner = {matches.dist_sq[row], matches.nearest[row]};
             rank_row(model, rows_slice(chunk, row, 1), winner, top, to_centers, entrants);
             for (size_t i = 0; i < top; i++) {
                 *labels++ = model->ids[entrants[i].index];

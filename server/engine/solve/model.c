@@ -5,8 +5,6 @@
 #include "engine/base/array.h"
 #include "engine/solve/score.h"
 
-#define CHUNK_ROWS 512
-
 struct model *model_new(uint32_t dims, uint32_t k)
 {
     return model_new_scaled(dims, k, NULL);
@@ -47,6 +45,7 @@ int model_seal(struct model *model)
     }
     for (size_t i = 0; i < model->k; i++)
         model->score_units[i] = score_unit(model->radii[i], radius_of(spread, weight));
+    model->lacks_radii = model->score_units[array_argmin(model->score_units, model->k)] == 0;
     model->finder.divisors = model->divisors;
     return finder_fit(&model->finder, model->centers, model->dims, model->k);
 }
@@ -65,22 +64,50 @@ void model_free(struct model *model)
     free(model);
 }
 
+/* Up to this size a plain scan beats the finder, whose work on each row only pays with many
+ * centers. */
+static bool is_small(const struct model *model)
+{
+    return !model->divisors && model->dims <= KERNEL_SCAN_MAX_DIMS &&
+           model->k <= 10 + 160 / model->dims;
+}
+
+int model_match(const struct model *model, struct rows rows, struct model_matches *out)
+{
+    if (!is_small(model))
+        return finder_search(&model->finder, rows,
+                             &(struct matches){out->nearest, out->dist_sq, NULL});
+    kernels()->scan(rows, model->centers, model->k, out->nearest, out->dist_sq);
+    return 0;
+}
+
+static void report(const struct model *model, const struct model_matches *matches, size_t n,
+                   struct assignment out)
+{
+    const int64_t *ids = model->ids;
+    const double *score_units = model->score_units;
+    double units[MODEL_MATCH_ROWS];
+    for (size_t i = 0; i < n; i++) {
+        const size_t nearest = matches->nearest[i];
+        out.labels[i] = ids[nearest];
+        units[i] = score_units[nearest];
+    }
+    kernels()->score(matches->dist_sq, units, n, out.distances, out.scores);
+    for (size_t i = 0; model->lacks_radii && i < n; i++)
+        out.scores[i] = score_of(out.distances[i], units[i]);
+}
+
 int model_assign(const struct model *model, struct rows rows, const struct assignment *out)
 {
-    for (size_t first = 0; first < rows.n; first += CHUNK_ROWS) {
-        uint32_t nearest[CHUNK_ROWS];
-        double dist_sq[CHUNK_ROWS];
-        struct rows chunk = rows_slice(rows, first, size_min(CHUNK_ROWS, rows.n - first));
-        const struct matches matches = {.nearest = nearest, .dist_sq = dist_sq};
-        int error = finder_search(&model->finder, chunk, &matches);
+    for (size_t first = 0; first < rows.n; first += MODEL_MATCH_ROWS) {
+        const size_t n = size_min(MODEL_MATCH_ROWS, rows.n - first);
+        struct model_matches matches;
+        int error = model_match(model, rows_slice(rows, first, n), &matches);
         if (error)
             return error;
-        double *distances = out->distances + first;
-        kernels()->take_roots(dist_sq, chunk.n, distances);
-        for (size_t i = 0; i < chunk.n; i++) {
-            out->labels[first + i] = model->ids[nearest[i]];
-            out->scores[first + i] = score_of(distances[i], model->score_units[nearest[i]]);
-        }
+        report(
+            model, &matches, n,
+            (struct assignment){out->labels + first, out->distances + first, out->scores + first});
     }
     return 0;
 }

@@ -34,6 +34,7 @@ struct model {
     /* Private, derived by model_seal. */
     struct finder finder;
     double *score_units; /* each radius, with its floor */
+    bool lacks_radii;    /* a unit is 0 even so */
 };
 
 /* One entry for each row, in arrays that the caller provides. */
@@ -54,6 +55,16 @@ void model_free(struct model *model);
 
 /* Exact in double; a tie goes to the lowest id. Needs k > 0 and valid rows. Errors: ENOMEM. */
 int model_assign(const struct model *model, struct rows rows, const struct assignment *out);
+
+#define MODEL_MATCH_ROWS ((size_t)8 * KERNEL_SCAN_ROWS)
+
+struct model_matches {
+    uint32_t nearest[MODEL_MATCH_ROWS]; /* indices, not ids */
+    double dist_sq[MODEL_MATCH_ROWS];
+};
+
+/* The search behind model_assign, for up to MODEL_MATCH_ROWS rows. Errors: ENOMEM. */
+int model_match(const struct model *model, struct rows rows, struct model_matches *out);
 
 /* The `top` nearest centers of each row, nearest first, as n x top arrays. The first is that of
  * model_assign. Needs 0 < top <= k. Errors: ENOMEM. */
