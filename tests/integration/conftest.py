@@ -9,8 +9,9 @@ import pytest
 from command_line import Shoal
 from harness.daemon import Daemon
 from harness.paths import DATA
+from shoal import Client
 
-pytest.register_assert_rewrite("producers", "talk")
+pytest.register_assert_rewrite("producers", "python_client", "talk")
 
 
 @pytest.fixture
@@ -48,6 +49,13 @@ def data():
     if not DATA.is_dir():
         pytest.skip(f"no data in {DATA}; set SHOAL_DATA")
     return DATA
+
+
+@pytest.fixture
+def python(daemon):
+    """The Python client, pointed at the daemon."""
+    with Client(daemon.address) as client:
+        yield client
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ def messages(connection):
 
 class Proxy:
     """`on_request(method, params)` may return an error's text, to answer with in the daemon's
-    place. `on_reply(method, result)` sees each reply before the client does."""
+    place. `on_reply(method, result)` sees each reply or notification before the client does."""
 
     def __init__(self, port, on_request=None, on_reply=None):
         self._port = port
@@ -63,7 +63,7 @@ class Proxy:
 
         def pass_replies():
             for reply in messages(far):
-                self._on_reply(methods[reply[1]], reply[3])
+                self._on_reply(methods.get(reply[1], reply[1]), reply[-1])
                 answer(reply)
 
         def until_cut(work):
