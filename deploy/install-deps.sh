@@ -8,7 +8,8 @@ packages_for() {
     case $1 in
     build) echo gcc libc6-dev make pkgconf libuv1-dev libmsgpack-dev libsqlite3-dev \
         libxxhash-dev uthash-dev libunistring-dev libjansson-dev libcsv-dev ;;
-    test) echo libcmocka-dev python3-pytest python3-msgpack python3-numpy python3-pynvim ;;
+    test) echo libcmocka-dev python3-pytest python3-msgpack python3-numpy python3-pynvim \
+        python3-pip python3-setuptools python3-wheel chromium chromium-driver python3-selenium ;;
     lint) echo clang-format clang-tidy mypy ;;
     cross) echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user ;;
     bench) echo redis-server ;;

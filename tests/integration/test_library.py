@@ -56,6 +56,11 @@ def test_the_example_in_the_manual_runs(daemon, tmp_path):
     assert sorted(out.splitlines()) == ["2 points around (21, 905)", "2 points around (81, 3005)"]
 
 
+def test_the_streaming_example_runs(daemon, tmp_path):
+    out = output_of(build(ROOT / "docs/examples/pumps.c", tmp_path / "pumps"), daemon.address)
+    assert out == "95 degrees at 3000 rpm scores 7.5\n"
+
+
 def test_only_the_public_functions_are_exported():
     headers = "".join(header.read_text() for header in (ROOT / "include/shoal").glob("*.h"))
     declared = set(re.findall(r"^SHOAL_API [^(]*?(\w+)\(", headers, re.MULTILINE))
