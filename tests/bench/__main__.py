@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Callable
 
-from bench import assign, commits, ingest, machine, memory, small_calls, solve
+from bench import assign, clients, commits, ingest, machine, memory, small_calls, solve
 from bench.workloads import select_workloads
 
 
@@ -12,6 +12,7 @@ def main() -> None:
         "ingest": lambda: ingest.run(select_workloads(arguments.sets)),
         "assign": lambda: assign.run(select_workloads(arguments.sets)),
         "small": small_calls.run,
+        "python": clients.run,
         "commits": commits.run,
         "memory": memory.run,
         "solve": solve.run,

@@ -10,8 +10,11 @@ PEERS_ENV := env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE \
 bench:
 	@deploy/install-deps.sh build bench >&2
 	@deploy/conda-env.sh $(CACHE)/peers $(PEERS) >&2
-	+@$(SUBMAKE) --silent $(BUILD)/bin/shoald $(BUILD)/bench/caller
-	@$(PEERS_ENV) PYTHONPATH=tests $(CACHE)/peers/bin/python -m bench $(ONLY) --sets $(SETS)
+	+@$(SUBMAKE) --silent $(BUILD)/bin/shoald $(BUILD)/bench/caller $(BUILD)/bench/feeder
+	@$(PEERS_ENV) PYTHONPATH=tests:client/python $(CACHE)/peers/bin/python -m bench $(ONLY) --sets $(SETS)
 
 $(BUILD)/bench/caller: $(BUILD)/obj/tests/bench/caller.o $(PROTO)
+	$(link) $(CLIENT_LIBS)
+
+$(BUILD)/bench/feeder: $(BUILD)/obj/tests/bench/feeder.o $(CLIENT) $(PROTO)
 	$(link) $(CLIENT_LIBS)
