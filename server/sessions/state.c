@@ -25,7 +25,7 @@ int state_configure(struct state *state, struct settings *settings)
     if (!state->summary && settings->summary.dims > 0)
         status = summary_new(&settings->summary, &state->summary);
     else if (state->summary && settings->summary.capacity > state->settings->summary.capacity)
-        status = summary_grow(state->summary, settings->summary.capacity);
+        status = summary_configure(state->summary, &settings->summary);
     settings_retain(settings);
     settings_release(state->settings);
     state->settings = settings;

@@ -27,6 +27,7 @@ bool kernels_select(const char *name);
 #define KERNEL_SCAN_ROWS 32
 /* With divisors a squared distance could overflow, so it stops at this. */
 #define KERNEL_MAX_DIST_SQ 1e280
+/* Bounds the powers of two of `grow_with_time`. */
 #define KERNEL_MAX_EXPONENT 256
 /* A target that stops `absorb`. */
 #define KERNEL_STALE UINT32_MAX
@@ -100,12 +101,6 @@ struct kernels {
      * i-th point. The two agree to the bit. */
     void (*measure_from)(struct rows row, const struct selection *points, double *dist_sq);
     void (*measure_pairs)(struct rows rows, const struct selection *points, double *dist_sq);
-
-    /* `project` and `measure_from`, with each dimension's difference multiplied by its factor. */
-    void (*project_scaled)(struct rows rows, const double *origin, const double *factors,
-                           double scale, float *out);
-    void (*measure_scaled)(struct rows row, const struct selection *points, const double *factors,
-                           double *dist_sq);
 
     /* 2^((time - landmark) / half_life), exact at whole powers, with the exponent held within
      * KERNEL_MAX_EXPONENT of 0. */

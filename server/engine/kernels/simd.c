@@ -225,47 +225,104 @@ static void add_offsets(struct rows rows, const double *weights, const struct se
     WITH_TYPE_OF(rows, add_offsets_body, rows, weights, *points, sums);
 }
 
+/* Splits off the nearest whole power, and sums the Taylor series of the rest. */
+INLINE doubles powers_of_two(doubles exponents)
+{
+    const doubles limit = doubles_all(KERNEL_MAX_EXPONENT), rounder = doubles_all(0x1.8p52);
+    exponents = DOUBLES_MIN(exponents, limit);
+    exponents = DOUBLES_MAX(exponents, -limit);
+    const doubles whole = exponents + rounder, rest = (exponents - (whole - rounder)) * M_LN2;
+    doubles sum = doubles_all(1);
+    UNROLLED_FOR (int term = 12; term > 0; term--)
+        sum = DOUBLES_FMA(sum, rest * (1.0 / term), doubles_all(1));
+    return sum * (doubles)((((longs)whole - (longs)rounder) + 1023) << 52);
+}
+
+static void grow_with_time(const double *times, size_t n_times, double landmark, double half_life,
+                           double *out)
+{
+    FOR_EACH_VECTOR(n_times, {
+        doubles powers =
+            powers_of_two((doubles_load(times, SCALAR_F64, dim, n) - landmark) / half_life);
+        memcpy(out + dim, &powers, n * sizeof(double));
+    });
+}
+
 /* Means are loaded and stored as whole vectors, padding included. Neighbouring rows often share a
  * target, and a processor cannot forward a partial store to the next load. */
-INLINE size_t absorb_body(enum scalar type, struct absorption *absorption, size_t first)
+INLINE doubles whole_vector(const double *padded, size_t dim)
 {
-    const struct absorption a = *absorption;
-    double budget = a.budget;
-    size_t row = first;
+    return doubles_load(padded, SCALAR_F64, dim, DOUBLE_LANES);
+}
+
+INLINE double dist_sq_to_mean(enum scalar type, const void *values, const double *mean,
+                              const double *factors, size_t dims)
+{
+    doubles sum = {0};
+    FOR_EACH_VECTOR(dims, {
+        doubles diff = doubles_load(values, type, dim, n) - whole_vector(mean, dim);
+        if (factors)
+            diff *= whole_vector(factors, dim);
+        sum = DOUBLES_FMA(diff, diff, sum);
+    });
+    return DOUBLES_SUM(sum);
+}
+
+INLINE void add_to_mean(enum scalar type, const struct absorption *a, const void *values,
+                        size_t target, double weight, double dist_sq)
+{
+    const double before = a->weights[target], share = weight / (before + weight);
+    double *mean = a->means + target * a->stride;
+    a->weights[target] = before + weight;
+    if (!a->factors)
+        a->spreads[target] += before * share * dist_sq;
+    FOR_EACH_VECTOR(a->rows.dims, {
+        doubles old = whole_vector(mean, dim), diff = doubles_load(values, type, dim, n) - old;
+        doubles_store(mean + dim, DOUBLES_FMA(diff, doubles_all(share), old));
+        if (a->factors) {
+            double *spreads = a->spreads + target * a->stride;
+            doubles_store(spreads + dim, DOUBLES_FMA(diff * diff, doubles_all(before * share),
+                                                     whole_vector(spreads, dim)));
+        }
+    });
+}
+
+/* `has_factors` and `has_extras` are constants. The extras are `linear` and `times`. */
+INLINE size_t absorb_body(enum scalar type, bool has_factors, bool has_extras,
+                          struct absorption *absorption, size_t row)
+{
+    struct absorption a = *absorption;
+    if (has_factors != (a.factors != NULL))
+        __builtin_unreachable();
     for (; row < a.rows.n && a.targets[row] != KERNEL_STALE; row++) {
         const size_t target = a.targets[row];
         const void *values = row_of(type, a.rows, row);
-        double *mean = a.means + target * a.stride;
-
-        doubles sum = {0};
-        FOR_EACH_VECTOR(a.rows.dims, {
-            doubles diff = doubles_load(values, type, dim, n) -
-                           doubles_load(mean, SCALAR_F64, dim, DOUBLE_LANES);
-            sum = DOUBLES_FMA(diff, diff, sum);
-        });
-        const double dist_sq = DOUBLES_SUM(sum);
+        const double dist_sq =
+            dist_sq_to_mean(type, values, a.means + target * a.stride, a.factors, a.rows.dims);
         const double weight = a.row_weights ? a.row_weights[row] : 1;
-        const double price = weight * dist_sq;
-        if (price > budget || (dist_sq < a.blurs[target] && dist_sq > a.negligible))
+        const double price = weight * (has_extras && a.linear ? sqrt(dist_sq) : dist_sq);
+        if (price > a.budget || (dist_sq < a.blurs[target] && dist_sq > a.negligible))
             break;
-        budget -= price;
-
-        const double before = a.weights[target], share = weight / (before + weight);
-        a.weights[target] = before + weight;
-        a.spreads[target] += before * share * dist_sq;
-        FOR_EACH_VECTOR(a.rows.dims, {
-            doubles old = doubles_load(mean, SCALAR_F64, dim, DOUBLE_LANES);
-            doubles diff = doubles_load(values, type, dim, n) - old;
-            doubles_store(mean + dim, DOUBLES_FMA(diff, doubles_all(share), old));
-        });
+        a.budget -= price;
+        a.total_weight += weight;
+        add_to_mean(type, &a, values, target, weight, dist_sq);
+        if (has_extras && a.times && weight > 0) {
+            const double time = a.row_times ? a.row_times[row] : a.time;
+            a.times[target] = time > a.times[target] ? time : a.times[target];
+        }
     }
-    absorption->budget = budget;
+    absorption->budget = a.budget;
+    absorption->total_weight = a.total_weight;
     return row;
 }
 
 static size_t absorb(struct absorption *absorption, size_t first)
 {
-    return WITH_TYPE_OF(absorption->rows, absorb_body, absorption, first);
+    if (absorption->factors)
+        return WITH_TYPE_OF(absorption->rows, absorb_body, true, true, absorption, first);
+    if (absorption->times || absorption->linear)
+        return WITH_TYPE_OF(absorption->rows, absorb_body, false, true, absorption, first);
+    return WITH_TYPE_OF(absorption->rows, absorb_body, false, false, absorption, first);
 }
 
 #define DEFINE_KERNELS(target)                    \
@@ -279,6 +336,7 @@ static size_t absorb(struct absorption *absorption, size_t first)
         .measure_pairs = measure_pairs,           \
         .score = score,                           \
         .scan = scan,                             \
+        .grow_with_time = grow_with_time,         \
         .add_offsets = add_offsets,               \
         .add_offset = add_offset,                 \
         .absorb = absorb,                         \

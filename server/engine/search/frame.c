@@ -23,7 +23,7 @@ static double median(double *values, size_t n)
     return values[n / 2];
 }
 
-static int fit_scales(struct frame *frame, const double *divisors, uint32_t dims)
+int frame_fit_scales(struct frame *frame, const double *divisors, uint32_t dims)
 {
     free(frame->scales);
     frame->scales = divisors ? array_new(dims, sizeof(double)) : NULL;
@@ -57,7 +57,7 @@ int frame_fit(struct frame *frame, const struct selection *points, uint32_t dims
     }
     double scale = n_apart ? ldexp(1, -ilogb(median(values, n_apart)) / 2) : 1;
     frame->scale = fmin(fmax(scale, 1 / FRAME_MAX_SCALE), FRAME_MAX_SCALE);
-    return fit_scales(frame, points->divisors, dims);
+    return frame_fit_scales(frame, points->divisors, dims);
 }
 
 void frame_fini(struct frame *frame)

@@ -18,6 +18,8 @@ struct frame {
 /* Puts the origin at the median of n > 0 points, dimension by dimension, and their median distance
  * from it near 1, after their divisors. Ignores `picks`. Errors: ENOMEM. */
 int frame_fit(struct frame *frame, const struct selection *points, uint32_t dims);
+/* Derives `scales` from `scale`. `divisors` may be NULL. Errors: ENOMEM. */
+int frame_fit_scales(struct frame *frame, const double *divisors, uint32_t dims);
 void frame_fini(struct frame *frame);
 
 /* Room for `n` projected points, to be released with free(). NULL if out of memory. */

@@ -1,22 +1,38 @@
 /* What every method keeps of a facility: the weight, mean and spread of its members, in double and
- * in the user's units. */
+ * in the user's units, and one of the members as an example. Distances are in scaled units. */
 #ifndef SHOAL_ENGINE_FACILITIES_H
 #define SHOAL_ENGINE_FACILITIES_H
 
-#include "engine/base/cloud.h"
+#include <math.h>
+
 #include "engine/base/codec.h"
+#include "engine/base/objective.h"
 #include "engine/kernels/kernels.h"
 
 struct facilities {
     uint32_t dims, n, room;
     size_t stride; /* of means, which are padded with zeros for the kernels */
-    double *means;
+    enum objective objective;
+    const double *divisors, *factors; /* borrowed from the scale; NULL if there is none */
+    bool timed;
+    double total_weight;
+
+    /* The columns; see table.h. */
     double *weights; /* positive */
-    double *spreads;
+    double *means;
+    double *spreads; /* one each or, with factors, one for each field, laid out like the means */
+    double *examples;
+    int64_t *example_rows;
+    double *times;         /* if timed: of the latest member */
+    double *poles, *radii; /* OBJECTIVE_CENTER: a ball that holds all members */
 };
 
-void facilities_init(struct facilities *facilities, uint32_t dims);
-void facilities_fini(struct facilities *facilities);
+/* One row on its way in. */
+struct arrival {
+    struct rows row;
+    double weight, time;
+    uint64_t number;
+};
 
 static inline double *facilities_mean(const struct facilities *facilities, size_t i)
 {
@@ -32,36 +48,81 @@ static inline struct rows facilities_row(const struct facilities *facilities, si
 static inline struct selection facilities_select(const struct facilities *facilities,
                                                  const uint32_t *picks, size_t n)
 {
-    return (struct selection){facilities->means, facilities->stride, picks, n, NULL};
+    return (struct selection){.values = facilities->means,
+                              .stride = facilities->stride,
+                              .picks = picks,
+                              .n = n,
+                              .divisors = facilities->divisors};
+}
+
+/* Likewise their poles. */
+static inline struct selection facilities_select_poles(const struct facilities *facilities,
+                                                       const uint32_t *picks, size_t n)
+{
+    return (struct selection){.values = facilities->poles,
+                              .stride = facilities->dims,
+                              .picks = picks,
+                              .n = n,
+                              .divisors = facilities->divisors};
+}
+
+static inline double *facilities_pole(const struct facilities *facilities, size_t i)
+{
+    return facilities->poles + i * facilities->dims;
+}
+
+static inline size_t facilities_spreads_stride(const struct facilities *facilities)
+{
+    return facilities->factors ? facilities->stride : 1;
+}
+
+static inline double *facilities_spreads(const struct facilities *facilities, size_t i)
+{
+    return facilities->spreads + i * facilities_spreads_stride(facilities);
+}
+
+/* The spread of facility `i` over all fields, in scaled units. */
+double facilities_spread(const struct facilities *facilities, size_t i);
+
+static inline double facilities_dist_sq(const struct facilities *facilities, struct rows row,
+                                        const double *point)
+{
+    return kernels_scaled_dist_sq(row, point, facilities->divisors);
+}
+
+/* What a distance costs for each unit of weight. */
+static inline double facilities_price(const struct facilities *facilities, double dist_sq)
+{
+    return facilities->objective == OBJECTIVE_MEANS ? dist_sq : sqrt(dist_sq);
+}
+
+/* The radius of the smallest ball around two balls. */
+static inline double united_radius(double a, double b, double distance)
+{
+    const double larger = a > b ? a : b, spanning = (a + b + distance) / 2;
+    return larger > spanning ? larger : spanning;
 }
 
 /* Appends a facility that holds one row. Needs n < capacity. Errors: ENOMEM. */
-int facilities_open(struct facilities *facilities, struct rows row, double weight,
+int facilities_open(struct facilities *facilities, const struct arrival *arrival,
                     uint32_t capacity);
 
+/* For the `absorb` kernel: all but the rows, their targets and the limits. */
+struct absorption facilities_absorption(const struct facilities *facilities);
+
 /* Adds one row to facility `i`. */
-void facilities_absorb(struct facilities *facilities, uint32_t i, struct rows row, double weight);
+void facilities_absorb(struct facilities *facilities, uint32_t i, const struct arrival *arrival);
+/* The same, faster, for a row that equals the facility's mean. */
+void facilities_repeat(struct facilities *facilities, uint32_t i, const struct arrival *arrival);
 
-/* What merging two facilities, whose means are `dist_sq` apart, adds to the spread (Ward). */
-static inline double facilities_merge_cost(const struct facilities *facilities, uint32_t a,
-                                           uint32_t b, double dist_sq)
-{
-    const double *weights = facilities->weights;
-    return weights[a] * (weights[b] / (weights[a] + weights[b])) * dist_sq;
-}
-
-/* Moves the members of `from` to `into`. That leaves `from` with weight 0 until facilities_compact,
- * which closes the gaps and keeps the order. */
+/* Moves the members of `from` to `into`. That leaves `from` with weight 0 until table_compact. */
 void facilities_merge(struct facilities *facilities, uint32_t into, uint32_t from);
-void facilities_compact(struct facilities *facilities);
 
-size_t facilities_bytes(const struct facilities *facilities);
+/* Multiplies the weight of every member, from facility `first` on. No weight becomes 0. */
+void facilities_reweigh(struct facilities *facilities, uint32_t first, double factor);
 
-/* Errors: ENOMEM. */
-int facilities_cloud(const struct facilities *facilities, struct cloud **out);
-
-void facilities_encode(const struct facilities *facilities, struct encoder *encoder);
-/* Into facilities that are still empty. Errors: EBADMSG, ENOMEM. */
-int facilities_decode(struct facilities *facilities, uint32_t capacity, struct decoder *decoder);
+/* Keeps the balls from `first` to `end` true when distances grow by at most `stretch`. */
+void facilities_stretch(struct facilities *facilities, uint32_t first, uint32_t end,
+                        double stretch);
 
 #endif

@@ -310,8 +310,10 @@ int index_decode(struct index *index, const struct facilities *facilities, uint3
         decoder_require(decoder, frame->scale >= 1 / FRAME_MAX_SCALE &&
                                      frame->scale <= FRAME_MAX_SCALE &&
                                      rows_are_means(rows_of(frame->origin, facilities->dims, 1)));
-        error = decode_groups(index, facilities, decoder, point);
+        error = frame_fit_scales(frame, facilities->divisors, facilities->dims);
     }
+    if (!error)
+        error = decode_groups(index, facilities, decoder, point);
     free(point);
     for (size_t g = 0; !error && g < index->pivots.n; g++) {
         const uint32_t n = index->groups[g].anchors.n;

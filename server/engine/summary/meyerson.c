@@ -1,8 +1,9 @@
-/* Online facility location (Meyerson 2001), with a uniform opening cost f.
+/* Online facility location (Meyerson 2001).
  *
- * A point of weight w at distance D from the nearest open facility opens one where it stands, with
- * probability w D / f, and otherwise joins that facility. Both are final. The search is exact, so a
- * point takes O(dims * facilities).
+ * With a uniform opening cost f, a point of weight w at distance D from the nearest open facility
+ * opens one where it stands, with probability w D / f, and otherwise joins that facility. Both are
+ * final. The search is exact, so a point takes O(dims * facilities). For sites with costs of their
+ * own, see sites.h.
  *
  * Our one departure: at capacity nothing more opens. */
 #include <assert.h>
@@ -12,36 +13,39 @@
 #include "engine/base/random.h"
 #include "engine/solve/score.h"
 #include "engine/summary/method.h"
+#include "engine/summary/sites.h"
 
 #define WINDOW 256
 
 struct meyerson {
     struct summary base;
+    double facility_cost;
+    struct sites sites; /* none where the cost is uniform */
     /* For each facility. */
-    double *sites;       /* the point that opened it */
-    uint64_t *opened_at; /* that point's row; rising */
-    double *costs_sq;    /* the sum of w D^2 over its members */
+    double *centers;  /* where it opened */
+    double *costs_sq; /* the sum of w D^2 over its members */
     size_t room;
     struct finder finder;
-    /* Sums over all rows: of w, w D and w D^2. */
-    double weight, cost, cost_sq;
+    /* Sums over all rows: of w D and w D^2. */
+    double cost, cost_sq;
+    double opening_cost;
+    bool mixed; /* a facility holds different points */
 };
 
 static int reserve(struct meyerson *meyerson)
 {
     const struct facilities *facilities = &meyerson->base.facilities;
     if (meyerson->room < facilities->room &&
-        (!array_resize(&meyerson->sites, facilities->room, facilities->dims * sizeof(double)) ||
-         !array_resize(&meyerson->opened_at, facilities->room, sizeof(uint64_t)) ||
+        (!array_resize(&meyerson->centers, facilities->room, facilities->dims * sizeof(double)) ||
          !array_resize(&meyerson->costs_sq, facilities->room, sizeof(double))))
         return -ENOMEM;
     meyerson->room = facilities->room;
     return 0;
 }
 
-static double *site_of(const struct meyerson *meyerson, size_t facility)
+static double *center_of(const struct meyerson *meyerson, size_t facility)
 {
-    return meyerson->sites + facility * meyerson->base.options.dims;
+    return meyerson->centers + facility * meyerson->base.facilities.dims;
 }
 
 static double radius(const struct meyerson *meyerson, size_t facility)
@@ -59,7 +63,8 @@ static void report(const struct meyerson *meyerson, uint32_t facility, double di
         return;
     }
     const double unit =
-        score_unit(radius(meyerson, facility), radius_of(meyerson->cost_sq, meyerson->weight));
+        score_unit(radius(meyerson, facility),
+                   radius_of(meyerson->cost_sq, meyerson->base.facilities.total_weight));
     decisions->labels[row] = facility;
     decisions->distances[row] = sqrt(dist_sq);
     decisions->scores[row] = score_of(sqrt(dist_sq), unit);
@@ -92,7 +97,9 @@ static void window_offer(struct window *window, const struct meyerson *meyerson,
 {
     double dist_sq[WINDOW];
     const struct rows rows = rows_slice(window->batch.rows, first, window->batch.rows.n - first);
-    const struct selection site = {.values = site_of(meyerson, facility), .stride = 0, .n = rows.n};
+    const struct selection site = {.values = center_of(meyerson, facility),
+                                   .n = rows.n,
+                                   .divisors = meyerson->finder.divisors};
     kernels()->measure_pairs(rows, &site, dist_sq);
     for (size_t i = 0; i < rows.n; i++) {
         if (dist_sq[i] < window->dist_sq[first + i]) {
@@ -102,44 +109,72 @@ static void window_offer(struct window *window, const struct meyerson *meyerson,
     }
 }
 
-static bool opens(const struct meyerson *meyerson, const struct window *window, size_t i)
+/* What a row opens. */
+struct opening {
+    struct rows center; /* no rows if nothing opens */
+    double cost;
+};
+
+static struct opening draw(const struct meyerson *meyerson, const struct arrival *arrival,
+                           double dist_sq)
 {
-    const struct summary_options *options = &meyerson->base.options;
-    const double weight = batch_weight(&window->batch, i);
-    return weight > 0 && meyerson->base.facilities.n < options->capacity &&
-           weight * sqrt(window->dist_sq[i]) / options->facility_cost >
-               random_uniform(options->seed, window->batch.first_row + i);
+    const struct summary *summary = &meyerson->base;
+    const struct sites *sites = &meyerson->sites;
+    const struct opening none = {0};
+    if (arrival->weight == 0 || summary->facilities.n == summary->capacity)
+        return none;
+    if (sites->n == 0) {
+        const double chance = arrival->weight * sqrt(dist_sq) / meyerson->facility_cost;
+        const bool opens = chance > random_uniform(summary->seed, arrival->number);
+        return opens ? (struct opening){arrival->row, meyerson->facility_cost} : none;
+    }
+    const uint32_t site =
+        sites_draw(sites, &summary->facilities, arrival, sqrt(dist_sq), summary->seed);
+    const struct rows all = rows_of(sites->points, arrival->row.dims, sites->n);
+    return site < sites->n ? (struct opening){rows_slice(all, site, 1), sites->costs[site]} : none;
 }
 
-static int open_facility(struct meyerson *meyerson, struct window *window, size_t i)
+static int open_facility(struct meyerson *meyerson, const struct arrival *arrival,
+                         struct opening opening)
 {
     struct facilities *facilities = &meyerson->base.facilities;
-    const struct rows row = rows_slice(window->batch.rows, i, 1);
-    const double weight = batch_weight(&window->batch, i);
     const uint32_t facility = facilities->n;
-    if (facilities_open(facilities, row, weight, meyerson->base.options.capacity) != 0 ||
+    if (facilities_open(facilities, arrival, meyerson->base.capacity) != 0 ||
         reserve(meyerson) != 0)
         return -ENOMEM;
-
-    rows_read(row, 0, site_of(meyerson, facility));
-    meyerson->opened_at[facility] = window->batch.first_row + i;
+    rows_read(opening.center, 0, center_of(meyerson, facility));
     meyerson->costs_sq[facility] = 0;
-    meyerson->weight += weight;
-    window_offer(window, meyerson, facility, i);
-    return finder_append(&meyerson->finder, meyerson->sites, facilities->dims, facilities->n);
+    meyerson->opening_cost += opening.cost;
+    return finder_append(&meyerson->finder, meyerson->centers, facilities->dims, facilities->n);
 }
 
-static void join(struct meyerson *meyerson, const struct window *window, size_t i)
+static int add_row(struct meyerson *meyerson, struct window *window, size_t row,
+                   const struct assignment *decisions)
 {
-    const double weight = batch_weight(&window->batch, i), dist_sq = window->dist_sq[i];
-    if (weight == 0)
-        return;
-    facilities_absorb(&meyerson->base.facilities, window->nearest[i],
-                      rows_slice(window->batch.rows, i, 1), weight);
-    meyerson->costs_sq[window->nearest[i]] += weight * dist_sq;
-    meyerson->weight += weight;
-    meyerson->cost += weight * sqrt(dist_sq);
-    meyerson->cost_sq += weight * dist_sq;
+    struct facilities *facilities = &meyerson->base.facilities;
+    const size_t i = row % WINDOW;
+    const struct arrival arrival = batch_arrival(&window->batch, i);
+    const struct opening opening = draw(meyerson, &arrival, window->dist_sq[i]);
+    if (opening.center.n > 0) {
+        if (open_facility(meyerson, &arrival, opening) != 0)
+            return -ENOMEM;
+        window->dist_sq[i] = INFINITY; /* the row is its first member, however close the others */
+        window_offer(window, meyerson, facilities->n - 1, i);
+    }
+    const uint32_t facility = window->nearest[i];
+    const double dist_sq = window->dist_sq[i];
+    if (decisions) /* before joining, so that an outlier does not widen its own yardstick */
+        report(meyerson, facility, dist_sq, decisions, row);
+    if (arrival.weight == 0)
+        return 0;
+    if (opening.center.n == 0) {
+        facilities_absorb(facilities, facility, &arrival);
+        meyerson->mixed = meyerson->mixed || facilities_spread(facilities, facility) > 0;
+    }
+    meyerson->costs_sq[facility] += arrival.weight * dist_sq;
+    meyerson->cost += arrival.weight * sqrt(dist_sq);
+    meyerson->cost_sq += arrival.weight * dist_sq;
+    return 0;
 }
 
 static int meyerson_add(struct summary *summary, const struct summary_batch *batch,
@@ -147,19 +182,14 @@ static int meyerson_add(struct summary *summary, const struct summary_batch *bat
 {
     struct meyerson *meyerson = (struct meyerson *)summary;
     struct window window;
-    for (size_t row = 0; row < batch->rows.n; row++) {
-        const size_t i = row % WINDOW;
-        if (i == 0 && window_fill(&window, meyerson, batch, row) != 0)
-            return -ENOMEM;
-        const bool opening = opens(meyerson, &window, i);
-        if (opening && open_facility(meyerson, &window, i) != 0)
-            return -ENOMEM;
-        if (decisions) /* before joining, so that an outlier does not widen its own yardstick */
-            report(meyerson, window.nearest[i], window.dist_sq[i], decisions, row);
-        if (!opening)
-            join(meyerson, &window, i);
+    int error = 0;
+    for (size_t row = 0; !error && row < batch->rows.n; row++) {
+        if (row % WINDOW == 0)
+            error = window_fill(&window, meyerson, batch, row);
+        if (!error)
+            error = add_row(meyerson, &window, row, decisions);
     }
-    return 0;
+    return error;
 }
 
 int summary_recall(const struct summary *summary, const struct summary_batch *batch,
@@ -167,14 +197,16 @@ int summary_recall(const struct summary *summary, const struct summary_batch *ba
 {
     assert(summary->method == &method_facility);
     const struct meyerson *meyerson = (const struct meyerson *)summary;
-    struct selection open = {.values = meyerson->sites, .stride = summary->options.dims};
+    const struct facilities *facilities = &summary->facilities;
+    const int64_t *opened_at = facilities->example_rows; /* nothing is ever merged here */
+    struct selection open = {
+        .values = meyerson->centers, .divisors = facilities->divisors, .stride = facilities->dims};
     struct window window;
     for (size_t row = 0; row < batch->rows.n; row++) {
         const size_t i = row % WINDOW;
         if (i == 0 && window_fill(&window, meyerson, batch, row) != 0)
             return -ENOMEM;
-        while (open.n < summary->facilities.n &&
-               meyerson->opened_at[open.n] <= batch->first_row + row)
+        while (open.n < facilities->n && (uint64_t)opened_at[open.n] <= batch->first_row + row)
             open.n++;
         struct match match = {window.nearest[i], .dist_sq = window.dist_sq[i]};
         if (match.nearest >= open.n) /* it opened later */
@@ -188,17 +220,18 @@ int summary_model(const struct summary *summary, struct model **out)
 {
     assert(summary->method == &method_facility);
     const struct meyerson *meyerson = (const struct meyerson *)summary;
-    struct model *model = model_new(summary->options.dims, summary->facilities.n);
+    struct model *model =
+        model_new_scaled(summary->facilities.dims, summary->facilities.n, summary->scale.divisors);
     if (!model)
         return -ENOMEM;
     for (size_t i = 0; i < model->k; i++) {
         model->ids[i] = model->next_id++;
         model->weights[i] = summary->facilities.weights[i];
         model->radii[i] = radius(meyerson, i);
-        memcpy(model->centers + i * model->dims, site_of(meyerson, i),
+        memcpy(model->centers + i * model->dims, center_of(meyerson, i),
                model->dims * sizeof(double));
     }
-    model->opening_cost = saturated(model->k * summary->options.facility_cost);
+    model->opening_cost = saturated(meyerson->opening_cost);
     model->cost = saturated(model->opening_cost + meyerson->cost);
     if (model_seal(model) != 0) {
         model_free(model);
@@ -208,22 +241,31 @@ int summary_model(const struct summary *summary, struct model **out)
     return 0;
 }
 
+static int meyerson_init(struct summary *summary, const struct summary_options *options)
+{
+    struct meyerson *meyerson = (struct meyerson *)summary;
+    meyerson->facility_cost = options->facility_cost;
+    meyerson->finder.divisors = summary->facilities.divisors;
+    return sites_init(&meyerson->sites, options);
+}
+
 static void meyerson_fini(struct summary *summary)
 {
     struct meyerson *meyerson = (struct meyerson *)summary;
     finder_fini(&meyerson->finder);
-    free(meyerson->sites);
-    free(meyerson->opened_at);
+    free(meyerson->centers);
+    sites_fini(&meyerson->sites);
     free(meyerson->costs_sq);
 }
 
 static struct summary_stats meyerson_stats(const struct summary *summary)
 {
     const struct meyerson *meyerson = (const struct meyerson *)summary;
-    const size_t bytes_each = (summary->options.dims + 2) * sizeof(double);
+    const size_t bytes_each = (summary->facilities.dims + 1) * sizeof(double);
     return (struct summary_stats){
-        .lossless = meyerson->cost == 0,
-        .memory_bytes = meyerson->room * bytes_each + finder_bytes(&meyerson->finder),
+        .lossless = !meyerson->mixed,
+        .memory_bytes =
+            (meyerson->room + meyerson->sites.n) * bytes_each + finder_bytes(&meyerson->finder),
         .encoded_bytes = summary->facilities.n * bytes_each,
     };
 }
@@ -232,39 +274,40 @@ static void meyerson_encode(const struct summary *summary, struct encoder *encod
 {
     const struct meyerson *meyerson = (const struct meyerson *)summary;
     const size_t n = summary->facilities.n;
-    encode_f64(encoder, meyerson->weight);
+    encode_f64(encoder, meyerson->opening_cost);
     encode_f64(encoder, meyerson->cost);
     encode_f64(encoder, meyerson->cost_sq);
     encode_bytes(encoder, meyerson->costs_sq, n * sizeof(double));
-    encode_bytes(encoder, meyerson->opened_at, n * sizeof(uint64_t));
     encoder_section(encoder);
-    encode_bytes(encoder, meyerson->sites, n * summary->options.dims * sizeof(double));
+    encode_bytes(encoder, meyerson->centers, n * summary->facilities.dims * sizeof(double));
 }
 
 static int meyerson_decode(struct summary *summary, struct decoder *decoder)
 {
     struct meyerson *meyerson = (struct meyerson *)summary;
-    const uint32_t n = summary->facilities.n, dims = summary->options.dims;
+    const uint32_t n = summary->facilities.n, dims = summary->facilities.dims;
     if (reserve(meyerson) != 0)
         return -ENOMEM;
-    meyerson->weight = decode_f64(decoder);
+    meyerson->opening_cost = decode_f64(decoder);
     meyerson->cost = decode_f64(decoder);
     meyerson->cost_sq = decode_f64(decoder);
     decode_bytes(decoder, meyerson->costs_sq, n * sizeof(double));
-    decode_bytes(decoder, meyerson->opened_at, n * sizeof(uint64_t));
-    decode_bytes(decoder, meyerson->sites, sizeof(double) * n * dims);
+    decode_bytes(decoder, meyerson->centers, sizeof(double) * n * dims);
 
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n; i++) {
         decoder_require(decoder, meyerson->costs_sq[i] >= 0);
-    if (!decoder_require(decoder, meyerson->weight >= 0 && meyerson->cost >= 0 &&
+        meyerson->mixed |= facilities_spread(&summary->facilities, i) > 0;
+    }
+    if (!decoder_require(decoder, meyerson->opening_cost >= 0 && meyerson->cost >= 0 &&
                                       meyerson->cost_sq >= 0 &&
-                                      rows_count_valid(rows_of(meyerson->sites, dims, n)) == n))
+                                      rows_count_valid(rows_of(meyerson->centers, dims, n)) == n))
         return -EBADMSG;
-    return n ? finder_fit(&meyerson->finder, meyerson->sites, dims, n) : 0;
+    return n ? finder_fit(&meyerson->finder, meyerson->centers, dims, n) : 0;
 }
 
 const struct method method_facility = {
     .size = sizeof(struct meyerson),
+    .init = meyerson_init,
     .fini = meyerson_fini,
     .add = meyerson_add,
     .stats = meyerson_stats,

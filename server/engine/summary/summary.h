@@ -30,6 +30,8 @@ enum scaling {
 };
 
 #define SUMMARY_MIN_CAPACITY 4
+/* Smaller divisors count as this, so that no squared distance overflows. */
+#define SUMMARY_MIN_DIVISOR 1e-50
 /* A row that is older than this, against the present at its turn, carries no weight. */
 #define SUMMARY_MAX_AGE_HALF_LIVES 64
 
@@ -45,7 +47,8 @@ struct summary_options {
     const double *divisors; /* SCALING_GIVEN: dims, positive */
     double half_life;       /* in seconds; 0 never forgets */
 
-    /* SUMMARY_FACILITY: one positive cost for opening anywhere, or sites with a positive cost each. */
+    /* SUMMARY_FACILITY: one positive cost for opening anywhere, or sites with a positive cost each.
+     */
     double facility_cost;
     uint32_t n_sites;
     const double *sites; /* n_sites x dims */
@@ -89,9 +92,6 @@ int summary_add(struct summary *summary, const struct summary_batch *batch,
  * Errors: ENOMEM. */
 int summary_recall(const struct summary *summary, const struct summary_batch *batch,
                    const struct assignment *decisions);
-
-/* Raises the capacity. Errors: ENOMEM, as for summary_add. */
-int summary_grow(struct summary *summary, uint32_t capacity);
 
 /* Takes the capacity, which may only grow, and the half-life from `options`. History is kept.
  * Errors: ENOMEM, as for summary_add. */

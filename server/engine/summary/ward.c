@@ -4,13 +4,19 @@
  * facility keeps its cheapest partner among the later members of its group, in one heap. Merging
  * the cheapest pair never makes another pair cheaper than what the heap has for it, so an offer
  * only needs checking when it comes to the top. With groups of g, that takes about n g distances.
- */
+ *
+ * For medians the distance is not squared, and for k-center the cost is the united ball's radius.
+ * There the order of merges is only nearly the cheapest. */
 #include "engine/summary/ward.h"
 
 #include <errno.h>
 #include <math.h>
 
 #include "engine/base/array.h"
+#include "engine/summary/table.h"
+
+/* One round leaves at least this share. After more, the nearest pairs would lie across groups. */
+#define ROUND_SHARE 0.5
 
 struct offer {
     double cost;
@@ -29,6 +35,15 @@ struct ward {
     double *dist_sq;
 };
 
+/* `dist_sq` is between the means or, for k-center, the poles. */
+static inline double merge_cost(const struct facilities *f, uint32_t a, uint32_t b, double dist_sq)
+{
+    if (f->objective == OBJECTIVE_CENTER)
+        return united_radius(f->radii[a], f->radii[b], sqrt(dist_sq));
+    return f->weights[a] * (f->weights[b] / (f->weights[a] + f->weights[b])) *
+           facilities_price(f, dist_sq);
+}
+
 /* False if no partner is left. */
 static bool renew(const struct ward *ward, struct offer *offer)
 {
@@ -36,13 +51,17 @@ static bool renew(const struct ward *ward, struct offer *offer)
     const uint32_t self = offer->members[0], *later = offer->members + 1;
     if (facilities->weights[self] == 0)
         return false;
-    const struct selection means = facilities_select(facilities, later, offer->n_later);
-    kernels()->measure_from(facilities_row(facilities, self), &means, ward->dist_sq);
+    const bool by_poles = facilities->objective == OBJECTIVE_CENTER;
+    struct selection others = facilities_select(facilities, later, offer->n_later);
+    if (by_poles)
+        others = facilities_select_poles(facilities, later, offer->n_later);
+    const struct rows own = rows_of(others.values + self * others.stride, facilities->dims, 1);
+    kernels()->measure_from(own, &others, ward->dist_sq);
 
     uint32_t partner = self;
     double lowest = INFINITY;
-    for (size_t i = 0; i < means.n; i++) {
-        double cost = facilities_merge_cost(facilities, self, later[i], ward->dist_sq[i]);
+    for (size_t i = 0; i < others.n; i++) {
+        double cost = merge_cost(facilities, self, later[i], ward->dist_sq[i]);
         if (cost <= lowest && facilities->weights[later[i]] > 0) {
             lowest = cost;
             partner = later[i];
@@ -98,8 +117,8 @@ static double merge_cheapest(struct ward *ward, uint32_t goal)
     return dearest;
 }
 
-int ward_reduce(struct facilities *facilities, const struct index *index, uint32_t goal,
-                double *dearest)
+static int run_round(struct facilities *facilities, const struct index *index, uint32_t goal,
+                     double *dearest)
 {
     struct ward ward = {
         .facilities = facilities,
@@ -110,11 +129,25 @@ int ward_reduce(struct facilities *facilities, const struct index *index, uint32
     int error = ward.heap && ward.changed_at && ward.dist_sq ? 0 : -ENOMEM;
     if (!error) {
         gather_offers(&ward, index);
-        *dearest = merge_cheapest(&ward, goal);
-        facilities_compact(facilities);
+        *dearest = fmax(*dearest, merge_cheapest(&ward, goal));
+        table_compact(facilities);
     }
     free(ward.heap);
     free(ward.changed_at);
     free(ward.dist_sq);
+    return error;
+}
+
+int ward_reduce(struct facilities *facilities, struct index *index, uint32_t goal, double *dearest)
+{
+    int error = 0;
+    *dearest = 0;
+    for (bool first = true; !error && facilities->n > goal; first = false) {
+        const uint32_t least = (uint32_t)(ROUND_SHARE * facilities->n);
+        if (!first)
+            error = index_build(index, facilities, facilities->n);
+        if (!error)
+            error = run_round(facilities, index, goal > least ? goal : least, dearest);
+    }
     return error;
 }

@@ -33,9 +33,10 @@ void feed(struct summary *summary, struct rows rows, const double *weights, uint
           size_t batch_size)
 {
     for (size_t i = 0; i < rows.n; i += batch_size) {
-        const struct summary_batch batch = {rows_slice(rows, i, size_min(batch_size, rows.n - i)),
-                                            weights ? weights + i : NULL,
-                                            .first_row = first_row + i};
+        const struct summary_batch batch = {
+            .rows = rows_slice(rows, i, size_min(batch_size, rows.n - i)),
+            weights ? weights + i : NULL,
+            .first_row = first_row + i};
         assert_int_equal(summary_add(summary, &batch, NULL), 0);
     }
 }

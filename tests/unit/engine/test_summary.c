@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "engine/summary/kmeans.h"
+#include "engine/summary/online.h"
 
 enum {
     N = 3000,
@@ -29,12 +29,12 @@ static int make_stream(void **state)
 /* Every facility is in exactly one group, and groups are in order and within their limit. */
 static void check_index(const struct summary *summary)
 {
-    const struct index *index = &((const struct kmeans *)summary)->index;
+    const struct index *index = &((const struct online *)summary)->index;
     bool seen[96] = {0};
     size_t total = 0;
     for (size_t g = 0; g < index->pivots.n; g++) {
         const struct group *group = &index->groups[g];
-        assert_in_range(group->anchors.n, 1, index_group_limit(summary->options.capacity));
+        assert_in_range(group->anchors.n, 1, index_group_limit(summary->capacity));
         for (size_t i = 0; i < group->anchors.n; i++, total++) {
             assert_true(group->members[i] < summary->facilities.n && !seen[group->members[i]]);
             assert_true(i == 0 || group->members[i - 1] < group->members[i]);
@@ -42,7 +42,7 @@ static void check_index(const struct summary *summary)
         }
     }
     assert_int_equal(total, summary_stats(summary).lossless ? 0 : summary->facilities.n);
-    assert_true(summary->facilities.n <= summary->options.capacity);
+    assert_true(summary->facilities.n <= summary->capacity);
 }
 
 /* Frees the summary. */
@@ -103,7 +103,7 @@ static void weight_mean_and_variance_are_conserved(void **state)
 
     for (size_t m = 0; m < COUNT(both); m++) {
         struct summary *summary = summary_of(both[m], rows_slice(stream, 0, 1000), weights, N);
-        assert_int_equal(summary_grow(summary, 200), 0);
+        assert_int_equal(summary_configure(summary, &(struct summary_options){.capacity = 200}), 0);
         feed(summary, rows_slice(stream, 1000, N - 1000), weights + 1000, 1000, N);
         struct model *model = solved(summary, 1, NULL);
         assert_true(model->weights[0] == weight);

@@ -1,0 +1,96 @@
+#include "engine/summary/decay.h"
+
+#include <float.h>
+
+#include "engine/summary/method.h"
+#include "engine/summary/table.h"
+
+/* Facilities that have been idle for IDLE_HALF_LIVES fade once they hold at most FADED_SHARE of the
+ * weight together. At a steady rate of rows they hold 1/256 by then, but after a pause they may
+ * still be most of what is known. */
+#define IDLE_HALF_LIVES 8
+#define FADED_SHARE (1.0 / 64)
+
+double decay_between(const struct decay *decay, double from, double to)
+{
+    double factor = 1;
+    if (decay->half_life > 0 && from != to)
+        kernels()->grow_with_time(&from, 1, to, decay->half_life, &factor);
+    return factor;
+}
+
+size_t decay_admit(struct decay *decay, const struct summary_batch *batch)
+{
+    struct decay moved = *decay;
+    const bool alike = !batch->times && !decay_is_due(decay, batch->time);
+    size_t row = alike ? batch->rows.n - 1 : 0;
+    for (; row < batch->rows.n; row++) {
+        const double time = batch_time(batch, row);
+        if (decay_is_due(&moved, time) && batch_weight(batch, row) > 0)
+            break;
+        moved.present = time > moved.present ? time : moved.present;
+    }
+    decay->present = moved.present;
+    return row;
+}
+
+void decay_weigh(const struct decay *decay, const struct summary_batch *batch, double *weights)
+{
+    const size_t n = batch->rows.n;
+    if (batch->times) {
+        kernels()->grow_with_time(batch->times, n, decay->landmark, decay->half_life, weights);
+    } else {
+        const double factor = decay_between(decay, batch->time, decay->landmark);
+        for (size_t row = 0; row < n; row++)
+            weights[row] = factor;
+    }
+    for (size_t row = 0; batch->weights && row < n; row++)
+        weights[row] *= batch->weights[row];
+}
+
+double decay_faded(const struct decay *decay, const struct facilities *facilities, double now)
+{
+    if (decay->half_life == 0)
+        return -INFINITY;
+    for (size_t i = 0; i < facilities->n; i++)
+        now = facilities->times[i] > now ? facilities->times[i] : now;
+
+    double idle_weight = 0, idle = -INFINITY, ancient = -INFINITY;
+    for (size_t i = 0; i < facilities->n; i++) {
+        const double time = facilities->times[i], age = (now - time) / decay->half_life;
+        if (age > SUMMARY_MAX_AGE_HALF_LIVES)
+            ancient = fmax(ancient, time);
+        if (age >= IDLE_HALF_LIVES) {
+            idle = fmax(idle, time);
+            idle_weight += facilities->weights[i];
+        }
+    }
+    return idle_weight <= FADED_SHARE * facilities->total_weight ? idle : ancient;
+}
+
+void decay_restamp(struct facilities *facilities, uint32_t first, const struct decay *old,
+                   double half_life)
+{
+    for (size_t i = first; facilities->timed && i < facilities->n; i++) {
+        const double idle =
+            old->half_life > 0 ? (old->present - facilities->times[i]) / old->half_life : 0;
+        facilities->times[i] =
+            fmax(old->present - fmin(idle, SUMMARY_MAX_AGE_HALF_LIVES) * half_life, -DBL_MAX);
+    }
+}
+
+double decay_advance(struct decay *decay, struct facilities *facilities, double time)
+{
+    const double faded = decay_faded(decay, facilities, time);
+    if (faded > -INFINITY) {
+        for (size_t i = 0; i < facilities->n; i++)
+            if (facilities->times[i] <= faded)
+                facilities->weights[i] = 0;
+        table_compact(facilities);
+    }
+    const double factor = decay_between(decay, decay->landmark, time);
+    facilities_reweigh(facilities, 0, factor);
+    decay->landmark = time;
+    decay->present = fmax(decay->present, time);
+    return factor;
+}
