@@ -58,13 +58,13 @@ class Client:
 
     def call(self, method: str, /, *params: Any, **options: Any) -> Any:
         """Any command, after those in flight have ended."""
-        return self._call(self._request(method, params, options, borrow=True))
+        return self._call(self._request(method, params, options))
 
     # Adding and asking
 
     def add(self, name: str, points: Points, **options: Any) -> replies.Added:
         """Adds one batch, wholly or not at all, and returns when it is on disk."""
-        request = self._batch_request("add", name, Batch.of(points, options), borrow=True)
+        request = self._batch_request("add", name, Batch.of(points, options))
         return cast(replies.Added, self._call(request))
 
     def add_all(self, name: str, points: Points, **options: Any) -> replies.Totals:
@@ -79,7 +79,7 @@ class Client:
         return totals
 
     def assign(self, name: str, points: Points, **options: Any) -> replies.Assigned:
-        request = self._batch_request("assign", name, Batch.of(points, options), borrow=True)
+        request = self._batch_request("assign", name, Batch.of(points, options))
         return cast(replies.Assigned, self._call(request))
 
     def assign_all(self, name: str, points: Points, **options: Any) -> list[replies.Assigned]:
@@ -112,18 +112,18 @@ class Client:
 
     def send_add(self, name: str, points: Points, **options: Any) -> Pending[replies.Added]:
         batch = Batch.of(points, options)
-        return self._send(self._batch_request("add", name, batch, borrow=False))
+        return self._send(self._batch_request("add", name, batch))
 
     def send_assign(self, name: str, points: Points, **options: Any) -> Pending[replies.Assigned]:
         batch = Batch.of(points, options)
-        return self._send(self._batch_request("assign", name, batch, borrow=False))
+        return self._send(self._batch_request("assign", name, batch))
 
     def send_centers(self, name: str, **options: Any) -> Pending[replies.Centers]:
-        return self._send(self._request("centers", [name], PACKED | options, borrow=False))
+        return self._send(self._request("centers", [name], PACKED | options))
 
     def cancel(self, pending: Pending[Any]) -> bool:
         """Returns whether the call was still running."""
-        request = self._request("cancel", [pending.request.call_id], {}, borrow=False)
+        request = self._request("cancel", [pending.request.call_id], {})
         return bool(self._send(request).result())
 
     def flush(self) -> None:
@@ -172,41 +172,38 @@ class Client:
     def info(self) -> replies.Info:
         return cast(replies.Info, self.call("info"))
 
-    def _request(
-        self, method: str, params: Sequence[Any], options: dict[str, Any], *, borrow: bool
-    ) -> Request:
-        """With `borrow`, the caller must wait for the request, whose arrays are not copied."""
+    def _request(self, method: str, params: Sequence[Any], options: dict[str, Any]) -> Request:
         on_progress = options.get("progress")
         if callable(on_progress):
             options = options | {"progress": True}
         is_ours = method in NUMBERED and not {"producer", "seq"} & options.keys()
         return Request(
             method,
-            wire.pack_body(params, options, borrow=borrow, reserve=2 if is_ours else 0),
+            wire.pack_body(params, options, reserve=2 if is_ours else 0),
             repeatable=is_ours or method in REPEATABLE or options.get("seq") is not None,
-            is_awaited=borrow,
             producer=self._exchange.producers[params[0]] if is_ours else None,
             on_progress=on_progress if callable(on_progress) else None,
         )
 
-    def _batch_request(self, method: str, name: str, batch: Batch, *, borrow: bool) -> Request:
-        request = self._request(method, [name, batch.rows], PACKED | batch.options, borrow=borrow)
+    def _batch_request(self, method: str, name: str, batch: Batch) -> Request:
+        request = self._request(method, [name, batch.rows], PACKED | batch.options)
         request.n_rows = len(batch.rows)
         return request
 
-    def _send(self, request: Request) -> Pending[Any]:
+    def _send(self, request: Request, *, is_awaited: bool = False) -> Pending[Any]:
+        request.is_awaited = is_awaited
         self._exchange.send(request)
         return Pending(request, self._exchange.wait)
 
     def _call(self, request: Request) -> Any:
         self._exchange.drain()
-        return self._send(request).result()
+        return self._send(request, is_awaited=True).result()
 
     def _in_parts(self, method: str, name: str, batch: Batch) -> list[tuple[int, Any]]:
         """Each part's first row and result. Raises the first failure, after all have ended."""
         try:
             sent = [
-                (start, self._send(self._batch_request(method, name, part, borrow=True)))
+                (start, self._send(self._batch_request(method, name, part), is_awaited=True))
                 for start, part in batch.split()
             ]
         finally:

@@ -12,6 +12,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable
 from typing import Any
 
+from shoal.buffers import Buffers
 from shoal.errors import ShoalError
 from shoal.link import Backoff, Link, Notification, Reply
 from shoal.request import Producer, Request
@@ -31,6 +32,7 @@ class Exchange:
         self._window_batches = min(window_batches, MOST_BATCHES)
         self._queue: deque[Request] = deque()
         self._queued_bytes = 0
+        self._buffers = Buffers()
         self._unanswered: dict[int, Request] = {}
         self._unreported: dict[Request, ShoalError] = {}
         self._last_id = 0
@@ -41,6 +43,9 @@ class Exchange:
 
     def send(self, request: Request) -> None:
         """Returns once the request is written and there is room for another."""
+        if not request.is_awaited:
+            request.buffer = self._buffers.copy(request.body)
+            request.body = [request.buffer[: request.size]]
         self._last_id = request.call_id = (self._last_id + 1) % (1 << 32)
         request.take_number()
         self._queue.append(request)
@@ -76,6 +81,7 @@ class Exchange:
             if oldest.producer:
                 oldest.producer.renew()
             self._finish_oldest()
+        self._buffers.clear()
 
     def _has_room(self) -> bool:
         return not self._queue or (
@@ -117,6 +123,8 @@ class Exchange:
     def _finish_oldest(self) -> None:
         request = self._queue.popleft()
         self._queued_bytes -= request.size
+        if request.buffer:
+            self._buffers.give_back(request.buffer)
         request.finish()
         if request.error and not request.is_awaited:
             self._unreported[request] = request.error

@@ -28,14 +28,16 @@ class Request:
     method: str
     body: list[wire.Chunk]
     repeatable: bool
-    is_awaited: bool  # its caller waits for it, so `flush` need not report its failure
     producer: Producer | None = None
     on_progress: Callable[[float], object] | None = None
     n_rows: int = 0
+    # Its caller waits for it, so its arrays need no copy, and `flush` need not report its failure.
+    is_awaited: bool = False
 
     call_id: int = 0
     seq: int = 0
     stamp: bytes = b""
+    buffer: memoryview | None = None
     size: int = field(init=False)
     end: int = 0  # where it ends in the connection's output
     in_doubt: bool = False  # an attempt went unanswered, and may have taken effect
@@ -80,7 +82,7 @@ class Request:
 
     def finish(self) -> None:
         self.done = True
-        self.body = []
+        self.body, self.buffer = [], None
         # The caller sent this batch once, and should not have to know of our retries.
         if self.method == "add" and self.producer and self.result and self.result["duplicate"]:
             self.result["accepted"] = self.n_rows - self.result["rejected"]

@@ -67,7 +67,7 @@ class Watch:
         self._link.close()
 
     def _subscribe(self, deadline: float) -> None:
-        body = wire.pack_body([self._name], self._options | {"after": self.after}, borrow=True)
+        body = wire.pack_body([self._name], self._options | {"after": self.after})
         self._link.open(deadline)
         try:
             self._link.queue([wire.pack_envelope(1, "watch"), *body])

@@ -12,6 +12,7 @@ from shoal.errors import ShoalError
 from shoal.points import PER_ROW_OPTIONS
 
 REQUEST, REPLY, NOTIFICATION = 0, 1, 2
+BIN, LIST, MAP = 0xC6, 0xDD, 0xDF  # the markers that a 32-bit size follows
 PACKED_TYPES = ("<f2", "<f4", "<f8", "<i4", "<i8")
 FRAME_BYTES = 64 << 20
 
@@ -35,50 +36,42 @@ def _head(marker: int, size: int) -> bytes:
     return struct.pack(">BI", marker, size)
 
 
-def list_head(size: int) -> bytes:
-    return _head(0xDD, size)
-
-
-def map_head(size: int) -> bytes:
-    return _head(0xDF, size)
-
-
 def _check_size(size: int) -> None:
     # The server would close the connection. The margin is for the envelope and the stamp.
     if size > FRAME_BYTES - 1024:
         raise ShoalError("too_large", f"a request of {size} bytes is over the limit; use add_all")
 
 
-def _pack_array(array: NDArray[Any], borrow: bool) -> list[Chunk]:
+def _pack_array(array: NDArray[Any]) -> list[Chunk]:
     kind = array.dtype.str if array.dtype.str in PACKED_TYPES else "<f8"
     _check_size(array.size * np.dtype(kind).itemsize)
-    rows = np.ascontiguousarray(array, kind) if borrow else np.array(array, kind, order="C")
+    rows = np.ascontiguousarray(array, kind)
     entries = b"".join(map(pack, ["type", kind, "shape", array.shape, "data"]))
-    return [map_head(3) + entries + _head(0xC6, rows.nbytes), rows.reshape(-1).view("u1").data]
+    return [_head(MAP, 3) + entries + _head(BIN, rows.nbytes), rows.reshape(-1).view("u1").data]
 
 
-def _pack_value(value: Any, borrow: bool) -> list[Chunk]:
+def _pack_value(value: Any) -> list[Chunk]:
     if isinstance(value, np.ndarray) and value.dtype.kind in "iuf":
-        return _pack_array(value, borrow)
+        return _pack_array(value)
     return [pack(value)]
 
 
 def pack_body(
-    params: Sequence[Any], options: Mapping[str, Any], *, borrow: bool, reserve: int = 0
+    params: Sequence[Any], options: Mapping[str, Any], *, reserve: int = 0
 ) -> list[Chunk]:
     """A request's params, ending in a map of options that `reserve` more entries will complete.
 
-    With `borrow`, the chunks may share memory with the arrays, which must then stay unchanged.
+    The chunks may share memory with the arrays.
     """
     has_options = bool(options or reserve)
-    chunks: list[Chunk] = [list_head(len(params) + has_options)]
+    chunks: list[Chunk] = [_head(LIST, len(params) + has_options)]
     for param in params:
-        chunks += _pack_value(param, borrow)
+        chunks += _pack_value(param)
     if has_options:
-        chunks.append(map_head(len(options) + reserve))
+        chunks.append(_head(MAP, len(options) + reserve))
     for key, value in options.items():
         chunks.append(pack(key))
-        chunks += _pack_value(value, borrow) if key in PER_ROW_OPTIONS else [pack(value)]
+        chunks += _pack_value(value) if key in PER_ROW_OPTIONS else [pack(value)]
     _check_size(sum(map(len, chunks)))
     return chunks
 
