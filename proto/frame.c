@@ -2,6 +2,9 @@
 
 #include <stdbool.h>
 
+#define DOUBLE_FORMAT 0xcb
+#define DOUBLE_SIZE 9
+
 /* The formats 0xc0 to 0xdf. A size of 0 marks the one byte that MessagePack never uses. */
 static const struct format {
     uint8_t type;
@@ -89,6 +92,18 @@ static enum frame_status open_container(struct frame_scanner *scanner, struct fr
     return FRAME_COMPLETE;
 }
 
+/* Passes over a run of doubles, the usual content of a list. As their size is known, the processor
+ * need not wait for one to find the next. */
+static void skip_doubles(struct frame_scanner *scanner, const char *data, size_t size)
+{
+    size_t at = scanner->size;
+    uint32_t left = scanner->left[scanner->depth];
+    for (; left > 0 && at + DOUBLE_SIZE <= size && (uint8_t)data[at] == DOUBLE_FORMAT; left--)
+        at += DOUBLE_SIZE;
+    scanner->size = at;
+    scanner->left[scanner->depth] = left;
+}
+
 enum frame_status frame_scan(struct frame_scanner *scanner, struct frame_limits limits,
                              const char *data, size_t size)
 {
@@ -118,6 +133,7 @@ enum frame_status frame_scan(struct frame_scanner *scanner, struct frame_limits 
         status = open_container(scanner, limits, head);
         if (status != FRAME_COMPLETE)
             return status;
+        skip_doubles(scanner, data, size);
     }
 }
 

@@ -53,9 +53,10 @@ static bool take_uint(struct text *rest, uint64_t *out)
             *out = *out << 8 | (uint8_t)*at;
         return true;
     }
-    /* A signed or floating-point encoding. No zone is needed for a value without contents. */
+    /* No zone is needed for a number. */
     msgpack_object value;
-    return head.type != MSGPACK_OBJECT_ARRAY && head.type != MSGPACK_OBJECT_MAP &&
+    return (head.type == MSGPACK_OBJECT_NEGATIVE_INTEGER || head.type == MSGPACK_OBJECT_FLOAT32 ||
+            head.type == MSGPACK_OBJECT_FLOAT64) &&
            msgpack_unpack(start, head.size, NULL, NULL, &value) == MSGPACK_UNPACK_SUCCESS &&
            value_uint(&value, out);
 }

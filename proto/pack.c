@@ -95,11 +95,6 @@ void pack_text(struct pack *pack, struct text text)
     append(pack, text.data, text.size);
 }
 
-void pack_string(struct pack *pack, const char *string)
-{
-    pack_text(pack, text_of(string));
-}
-
 void pack_object(struct pack *pack, const msgpack_object *object)
 {
     msgpack_pack_object(PACKER(pack), *object);
@@ -127,10 +122,10 @@ struct pack_entries pack_entries(struct pack *pack)
     return map;
 }
 
-struct pack *pack_key(struct pack_entries *map, const char *key)
+struct pack *pack_key_text(struct pack_entries *map, struct text key)
 {
     struct pack *pack = map->pack;
-    pack_string(pack, key);
+    pack_text(pack, key);
     map->n++;
     if (!pack->failed) {
         pack->data[map->head + 1] = (char)(map->n >> 8);

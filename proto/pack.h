@@ -31,12 +31,17 @@ void pack_int(struct pack *pack, int64_t value);
 void pack_uint(struct pack *pack, uint64_t value);
 void pack_double(struct pack *pack, double value);
 void pack_text(struct pack *pack, struct text text);
-void pack_string(struct pack *pack, const char *string);
+
 void pack_object(struct pack *pack, const msgpack_object *object);
 /* Only the head: `size` bytes, or `n` values or pairs, must follow. */
 void pack_bin(struct pack *pack, size_t size);
 void pack_list(struct pack *pack, size_t n);
 void pack_map(struct pack *pack, size_t n);
+
+static inline void pack_string(struct pack *pack, const char *string)
+{
+    pack_text(pack, text_of(string));
+}
 
 /* A map that counts its own entries, up to 65,535:
  *
@@ -50,6 +55,11 @@ struct pack_entries {
 
 struct pack_entries pack_entries(struct pack *pack);
 /* Writes a key, and returns the buffer for its value. */
-struct pack *pack_key(struct pack_entries *map, const char *key);
+struct pack *pack_key_text(struct pack_entries *map, struct text key);
+
+static inline struct pack *pack_key(struct pack_entries *map, const char *key)
+{
+    return pack_key_text(map, text_of(key));
+}
 
 #endif
