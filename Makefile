@@ -2,7 +2,7 @@
 # Everything is built under $(BUILD). SANITIZE=address,undefined or =thread instruments it.
 BUILD    ?= build
 SANITIZE ?=
-CFLAGS   ?= -O2 -g
+CFLAGS   ?= $(if $(SANITIZE),-O1,-O3) -g
 PYTHON   ?= /usr/bin/python3
 CACHE    := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/shoal
 
@@ -32,16 +32,16 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 PROTO  := $(call objects,$(call sources,proto))
 ENGINE := $(call objects,$(filter-out $(KERNEL_SOURCE),$(call sources,server/engine))) \
           $(KERNELS:%=$(BUILD)/obj/kernels/%.o)
-SERVER := $(call objects,$(call sources,server/net server/commands server/sessions server/store server/base))
+SERVER := $(call objects,$(call sources,server/net server/commands server/sessions server/store server/base server/config))
 CLIENT := $(call objects,$(call sources,client/lib))
 CLI    := $(call objects,$(call sources,client/cli))
 
 ENGINE_LIBS = $(call libs,libxxhash)
 CLIENT_LIBS = $(call libs,$(MSGPACK)) -lunistring
-SERVER_LIBS = $(CLIENT_LIBS) $(ENGINE_LIBS) $(call libs,libuv sqlite3)
+SERVER_LIBS = $(CLIENT_LIBS) $(ENGINE_LIBS) $(call libs,libuv sqlite3 inih)
 CLI_LIBS    = $(CLIENT_LIBS) $(call libs,jansson) -lcsv
 
-LIBRARY_HEADERS := csv.h jansson.h msgpack.h sqlite3.h unistr.h uthash.h uv.h xxhash.h
+LIBRARY_HEADERS := csv.h ini.h jansson.h msgpack.h sqlite3.h unistr.h uthash.h uv.h xxhash.h
 
 PROGRAMS := shoald shoal
 SONAME   := libshoal.so.0

@@ -40,4 +40,11 @@ void array_pack_head(struct pack *pack, const struct array *array);
 /* Writes an array of ARRAY_F64 or ARRAY_I64, packed or as plain lists. */
 void array_pack(struct pack *pack, const struct array *array, bool packed);
 
+static inline void array_pack_doubles(struct pack *pack, const double *values, size_t n,
+                                      bool packed)
+{
+    const struct array array = {ARRAY_F64, 1, n, 1, values};
+    array_pack(pack, &array, packed);
+}
+
 #endif

@@ -12,6 +12,16 @@
 #define LIMIT_SUMMARY_VALUES (1U << 28) /* capacity times dimensions */
 #define LIMIT_ROW_ERRORS 100            /* listed in one reply */
 
+#define LIMIT_KEPT_BYTES (8ULL << 30) /* for each session */
+#define LIMIT_EXAMPLES 1000           /* for each cluster */
+#define LIMIT_CLUSTER_NAMES 4096
+#define LIMIT_MERGE_SOURCES 1024
+
+/* So many different watches each keep their latest events, this long after their watchers left. */
+#define LIMIT_FEEDS 256
+#define LIMIT_FEED_EVENTS 4096
+#define LIMIT_RESUME_SECONDS 600
+
 /* A producer's mark recognises this many of its latest batches, and lasts this long unused. */
 #define LIMIT_RETRY_BATCHES 1024
 #define LIMIT_MARK_SECONDS (7 * 24 * 3600)

@@ -41,6 +41,12 @@ bool value_text(const msgpack_object *value, struct text *out);
 bool value_list(const msgpack_object *value, msgpack_object_array *out);
 bool value_map(const msgpack_object *value, msgpack_object_map *out);
 
+/* A str that borrows `text`. */
+static inline msgpack_object value_of_text(struct text text)
+{
+    return (msgpack_object){MSGPACK_OBJECT_STR, {.str = {(uint32_t)text.size, text.data}}};
+}
+
 /* The value under `key`; NULL if there is none, or if `map` is no map. */
 const msgpack_object *value_get(const msgpack_object *map, const char *key);
 

@@ -15,11 +15,16 @@ struct call {
     struct pack *result;
     struct error *error;
 
-    struct caller *caller;   /* on the loop only */
-    struct request *request; /* on a worker only */
-    struct session *session; /* on a worker only */
-    struct view view;        /* of the session, borrowed */
+    const struct message *message;
+    struct caller *caller;       /* on the loop only */
+    struct request *request;     /* on a worker only */
+    struct session *session;     /* on a worker only */
+    const struct gather *gather; /* on a worker only: the sessions that it reads from */
+    struct view view;            /* of the session, borrowed */
 };
+
+/* The handler will see to the reply itself, later. */
+#define CALL_DEFERRED 2
 
 enum command_place {
     ON_LOOP,
@@ -32,21 +37,26 @@ enum command_flag {
     COMMAND_REPLACES = 2,    /* nor be readable */
     COMMAND_TRIES_LOOP = 4,  /* a small call runs on the loop first, with only a view */
     COMMAND_LARGE_REPLY = 8, /* however small the call */
+    COMMAND_GATHERS = 16,    /* one param names a session to read from, or lists several */
 };
 
 #define COMMAND_MAX_PARAMS 2
 
 struct command {
     const char *name;
+    const char *summary;
     const char *params[COMMAND_MAX_PARAMS]; /* a map of options may follow them */
     uint64_t options;
     enum command_place place;
     enum request_kind kind;
     unsigned flags;
+    unsigned source_param; /* with COMMAND_GATHERS; the other names the session that it runs on */
     /* Writes one value to call->result and returns 0; or returns an error code, or REQUEST_WAIT. */
     int (*run)(struct call *call);
 };
 
+/* The table's rows in turn; NULL after the last. */
+const struct command *command_at(size_t index);
 /* Errors: SHOAL_EUNKNOWN_METHOD. */
 int command_find(struct text name, const struct command **out, struct error *error);
 
@@ -54,6 +64,14 @@ int command_find(struct text name, const struct command **out, struct error *err
 int command_run(const struct command *command, const struct message *message, struct call *call);
 /* Says what the command takes. Errors: SHOAL_EINVALID, always. */
 int command_usage(const struct command *command, struct error *error);
+
+/* Errors: SHOAL_EINVALID, unless it is a valid name for a session. */
+int check_session_name(struct text name, struct error *error);
+/* Errors: SHOAL_ESTORAGE if it is damaged, SHOAL_ENO_SESSION; but as `flags` allow. */
+int check_session(const struct session *session, unsigned flags, struct error *error);
+
+/* The producer, seq and arrival of a call. Errors: SHOAL_EINVALID. */
+int call_stamp(const struct call *call, struct stamp *out);
 
 /* server.c */
 int command_ping(struct call *call);
@@ -68,8 +86,21 @@ int command_drop(struct call *call);
 /* add.c */
 int command_add(struct call *call);
 /* query.c */
-int command_centers(struct call *call);
 int command_assign(struct call *call);
+int command_curve(struct call *call);
+int command_pin(struct call *call);
+int command_unpin(struct call *call);
+/* centers.c */
+int command_centers(struct call *call);
 int command_summary(struct call *call);
+/* labels.c */
+int command_labels(struct call *call);
+/* move.c */
+int command_export(struct call *call);
+int command_import(struct call *call);
+int command_copy(struct call *call);
+int command_merge(struct call *call);
+/* watch.c */
+int command_watch(struct call *call);
 
 #endif

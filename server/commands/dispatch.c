@@ -3,12 +3,16 @@
 #include <stdlib.h>
 #include <utlist.h>
 
+#include "base/clock.h"
 #include "base/failure.h"
-#include "commands/command.h"
+#include "base/log.h"
+#include "commands/gather.h"
+#include "commands/watch.h"
 
 #define MAX_BACKLOG_BYTES (8U << 20)
 #define LOW_BACKLOG_BYTES (MAX_BACKLOG_BYTES / 2)
 #define LARGE_REPLY_BYTES (256U << 10) /* set aside for a reply whose size is not known yet */
+#define LOG_SECONDS 10
 #define MAX_LOOP_CALL_BYTES 2048
 #define MIN_URGENT_CALL_BYTES (32U << 10) /* worth waking a worker for, on its own */
 
@@ -19,6 +23,7 @@ struct pending {
     struct caller *caller;
     const struct command *command;
     struct message message;
+    struct gather *gather;
     struct pack reply;
     size_t charge; /* its share of the backlog */
     struct job make_room;
@@ -34,8 +39,12 @@ static bool wants_reply(const struct message *message)
 static void reply_error(struct caller *caller, const struct message *message,
                         const struct error *error)
 {
-    if (wants_reply(message))
+    if (wants_reply(message)) {
         message_pack_error(&caller->output, message->id, error);
+    } else if (caller->logged_at == 0 || clock_steady() - caller->logged_at > LOG_SECONDS) {
+        caller->logged_at = clock_steady();
+        log_line("a notification failed: %s: %s", shoal_code_name(error->code), error->text);
+    }
 }
 
 static void on_room(struct job *job)
@@ -74,7 +83,10 @@ static void on_progress(struct request *request, double fraction)
 static int run_on_worker(struct request *request)
 {
     struct pending *pending = container_of(request, struct pending, request);
+    if (pending->gather && !gather_is_complete(pending->gather))
+        return REQUEST_WAIT;
     struct call call = {
+        .gather = pending->gather,
         .result = &pending->reply,
         .error = &request->error,
         .request = request,
@@ -93,6 +105,7 @@ static int run_on_worker(struct request *request)
 
 static void pending_free(struct pending *pending)
 {
+    gather_release(pending->gather);
     pack_fini(&pending->reply);
     free(pending->buffer);
     free(pending);
@@ -149,9 +162,15 @@ static int submit(struct caller *caller, const struct command *command, struct t
     pending->request.kind = command->kind;
     pending->request.run = run_on_worker;
     pending->request.done = on_done;
-    if (sessions_submit(caller->sessions, session, &pending->request) < 0) {
+    int status = 0;
+    if (command->flags & COMMAND_GATHERS)
+        status =
+            gather_start(caller, command, &pending->message, &pending->gather, &session, error);
+    if (status == 0 && sessions_submit(caller->sessions, session, &pending->request) < 0)
+        status = error_no_memory(error);
+    if (status < 0) {
         pending_free(pending);
-        return error_no_memory(error);
+        return status;
     }
     caller->backlog += pending->charge;
     DL_APPEND(caller->pending, pending);
@@ -169,6 +188,8 @@ static int run_on_loop(struct caller *caller, const struct command *command,
     int status = command_run(command, message, &call);
     if (status != 0 || !wants_reply(message))
         caller->output.size = start;
+    if (status == CALL_DEFERRED)
+        caller_resume(caller);
     return status;
 }
 
@@ -199,8 +220,8 @@ static int route(struct caller *caller, const struct message *message, char **bu
     struct text session = {0};
     if (command->place == ON_SESSION && !message_first_text(message, &session))
         return command_usage(command, error);
-    if (command->place == ON_SESSION && !name_is_valid(session))
-        return error_set(error, SHOAL_EINVALID, "a session's name is " NAME_RULE);
+    if (command->place == ON_SESSION && check_session_name(session, error) < 0)
+        return error->code;
     int status = try_on_loop(caller, command, session, message, error);
     return status == REQUEST_WAIT ? submit(caller, command, session, message, buffer, error)
                                   : status;
@@ -220,6 +241,11 @@ bool caller_has_room(const struct caller *caller)
     return caller->backlog < MAX_BACKLOG_BYTES;
 }
 
+bool caller_resume(struct caller *caller)
+{
+    return watches_deliver(caller);
+}
+
 bool caller_cancel(struct caller *caller, uint64_t id)
 {
     for (struct pending *pending = caller->pending; pending; pending = pending->next) {
@@ -228,11 +254,12 @@ bool caller_cancel(struct caller *caller, uint64_t id)
             return true;
         }
     }
-    return false;
+    return watches_cancel(caller, id);
 }
 
 void caller_leave(struct caller *caller)
 {
+    watches_end(caller);
     for (struct pending *pending = caller->pending; pending; pending = pending->next)
         sessions_abandon(caller->sessions, &pending->request);
 }

@@ -12,8 +12,11 @@ struct caller {
     /* Called, though never from dispatch, when a call has ended, or has made output or room. */
     void (*wake)(struct caller *caller);
     struct pack output; /* whole messages */
+    size_t unsent;      /* the transport's count of bytes that it took, and still holds */
 
+    struct watch *watches;
     struct pending *pending;
+    double logged_at;
     atomic_size_t backlog; /* bytes that the pending calls hold, or may come to */
 };
 
@@ -28,10 +31,14 @@ static inline bool caller_is_idle(const struct caller *caller)
     return !caller->pending;
 }
 
+/* Call it when `output` or `unsent` has shrunk: it adds the events that waited for room, and
+ * says whether there were any. */
+bool caller_resume(struct caller *caller);
+
 /* Whether a call with that id was under way. */
 bool caller_cancel(struct caller *caller, uint64_t id);
 
-/* No more messages will come. Long calls are cancelled; the others run to their end. */
+/* No more messages will come. Watches and long calls end; the others run to their end. */
 void caller_leave(struct caller *caller);
 
 #endif

@@ -8,9 +8,8 @@
 #include "proto/array.h"
 #include "proto/limits.h"
 
-int labelling_init(struct labelling *labelling, const struct batch *batch, struct error *error)
+int labelling_init(struct labelling *labelling, size_t n, struct error *error)
 {
-    size_t n = batch->n;
     double *room = malloc((3 * n + 1) * sizeof *room);
     if (!room)
         return error_no_memory(error);
@@ -25,39 +24,71 @@ int labelling_init(struct labelling *labelling, const struct batch *batch, struc
 void labelling_fini(struct labelling *labelling)
 {
     free(labelling->rows.distances);
+    free(labelling->top_labels);
+    free(labelling->top_distances);
+    free(labelling->shares);
 }
 
-static void leave_unlabelled(const struct assignment *rows, size_t row)
+static int add_details(struct labelling *labelling, const struct batch *batch,
+                       const struct model *model, const struct call *call)
 {
-    rows->labels[row] = -1;
-    rows->distances[row] = rows->scores[row] = NAN;
-}
-
-int labelling_assign(struct labelling *labelling, const struct batch *batch,
-                     const struct solution *solution, struct error *error)
-{
-    if (!solution) {
-        for (size_t row = 0; row < batch->rows.n; row++)
-            leave_unlabelled(&labelling->rows, row);
-        return 0;
+    uint64_t wanted = option_uint(&call->options, OPTION_TOP, 0);
+    uint32_t top = labelling->top = wanted < model->k ? (uint32_t)wanted : model->k;
+    size_t width = option_flag(&call->options, OPTION_EXPLAIN) ? model->dims : 0;
+    if (batch->n * top > LIMIT_FRAME_VALUES || batch->n * width > LIMIT_FRAME_VALUES)
+        return error_set(call->error, SHOAL_ETOO_LARGE,
+                         "top and explain give at most %u numbers each; send fewer rows at a time",
+                         LIMIT_FRAME_VALUES);
+    if (top > 0) {
+        labelling->top_labels = calloc(batch->n * top + 1, sizeof(int64_t));
+        labelling->top_distances = calloc(batch->n * top + 1, sizeof(double));
+        if (!labelling->top_labels || !labelling->top_distances ||
+            model_rank(model, batch->rows, top, labelling->top_labels, labelling->top_distances) <
+                0)
+            return error_no_memory(call->error);
     }
-    labelling->revision = solution->revision;
-    if (batch->rows.n > 0 && model_assign(solution->model, batch->rows, &labelling->rows) < 0)
-        return error_no_memory(error);
+    if (width > 0) {
+        labelling->shares = calloc(batch->n * width + 1, sizeof(double));
+        if (!labelling->shares)
+            return error_no_memory(call->error);
+        model_explain(model, batch->rows, labelling->rows.labels, labelling->shares);
+    }
     return 0;
 }
 
-static void spread_out(const struct assignment *rows, const struct batch *batch)
+int labelling_assign(struct labelling *labelling, const struct batch *batch,
+                     const struct solution *solution, const struct call *call)
 {
-    for (size_t row = batch->n, index = batch->rows.n; row > index;) {
-        if (batch->faults[--row]) {
-            leave_unlabelled(rows, row);
-            continue;
+    const struct assignment *rows = &labelling->rows;
+    if (labelling_init(labelling, batch->n, call->error) < 0)
+        return call->error->code;
+    if (!solution) {
+        for (size_t row = 0; row < batch->rows.n; row++) {
+            rows->labels[row] = -1;
+            rows->distances[row] = rows->scores[row] = NAN;
         }
-        index--;
-        rows->labels[row] = rows->labels[index];
-        rows->distances[row] = rows->distances[index];
-        rows->scores[row] = rows->scores[index];
+        return 0;
+    }
+    labelling->revision = solution->revision;
+    if (batch->rows.n > 0 && model_assign(solution->model, batch->rows, rows) < 0)
+        return error_no_memory(call->error);
+    return add_details(labelling, batch, solution->model, call);
+}
+
+/* Moves the good rows' values to their places, and fills the others. */
+static void spread_out(const struct batch *batch, struct array array, void *values)
+{
+    const int64_t no_label = -1;
+    const double no_number = NAN;
+    const void *filler = array.type == ARRAY_I64 ? (const void *)&no_label : &no_number;
+    size_t size = array.columns * sizeof no_number;
+    for (size_t row = batch->n, index = batch->rows.n; row > index;) {
+        char *to = (char *)values + --row * size;
+        if (batch_is_good(batch, row))
+            memmove(to, (char *)values + --index * size, size);
+        else
+            for (size_t at = 0; at < size; at += sizeof no_number)
+                memcpy(to + at, filler, sizeof no_number);
     }
 }
 
@@ -85,35 +116,56 @@ static bool narrow_numbers(const double *restrict values, size_t n, char *restri
     return !lost;
 }
 
-static void pack_column(struct pack *pack, struct array column, bool packed, bool narrow)
+/* Leaves the buffer as it was if a value does not fit. */
+static bool pack_narrow(struct pack *pack, struct array array)
 {
     size_t start = pack->size;
-    if (packed && narrow) {
-        bool integers = column.type == ARRAY_I64;
-        array_pack_head(pack,
-                        &(struct array){integers ? ARRAY_I32 : ARRAY_F32, 1, column.rows, 1, NULL});
-        char *out = pack_extend(pack, column.rows * sizeof(float));
-        if (!out || (integers ? narrow_integers(column.data, column.rows, out)
-                              : narrow_numbers(column.data, column.rows, out)))
-            return;
-        pack->size = start;
-    }
-    array_pack(pack, &column, packed);
+    size_t n = array.rows * array.columns;
+    bool integers = array.type == ARRAY_I64;
+    array.type = integers ? ARRAY_I32 : ARRAY_F32;
+    array_pack_head(pack, &array);
+    char *out = pack_extend(pack, n * array_item_size(array.type));
+    if (!out ||
+        (integers ? narrow_integers(array.data, n, out) : narrow_numbers(array.data, n, out)))
+        return true;
+    pack->size = start;
+    return false;
+}
+
+struct sheet {
+    struct pack_entries *map;
+    const struct batch *batch;
+    bool packed;
+};
+
+/* One value for each row if `width` is 0; otherwise a list of so many. */
+static void pack_column(struct sheet sheet, const char *name, enum array_type type, size_t width,
+                        void *values)
+{
+    struct array array = {type, width ? 2 : 1, sheet.batch->n, width ? width : 1, values};
+    struct pack *pack = pack_key(sheet.map, name);
+    spread_out(sheet.batch, array, values);
+    bool narrow = sheet.packed && (type == ARRAY_I64 || sheet.batch->narrow);
+    if (!narrow || !pack_narrow(pack, array))
+        array_pack(pack, &array, sheet.packed);
 }
 
 void labelling_pack(struct labelling *labelling, const struct batch *batch, const struct call *call,
                     struct pack_entries *map)
 {
-    const struct assignment *rows = &labelling->rows;
-    bool packed = batch->packed || option_flag(&call->options, OPTION_PACKED);
-    spread_out(rows, batch);
+    struct sheet sheet = {map, batch, batch->packed || option_flag(&call->options, OPTION_PACKED)};
     pack_uint(pack_key(map, "revision"), labelling->revision);
-    pack_column(pack_key(map, "labels"), (struct array){ARRAY_I64, 1, batch->n, 1, rows->labels},
-                packed, true);
-    pack_column(pack_key(map, "distances"),
-                (struct array){ARRAY_F64, 1, batch->n, 1, rows->distances}, packed, batch->narrow);
-    pack_column(pack_key(map, "scores"), (struct array){ARRAY_F64, 1, batch->n, 1, rows->scores},
-                packed, batch->narrow);
+    pack_column(sheet, "labels", ARRAY_I64, 0, labelling->rows.labels);
+    pack_column(sheet, "distances", ARRAY_F64, 0, labelling->rows.distances);
+    pack_column(sheet, "scores", ARRAY_F64, 0, labelling->rows.scores);
+    if (labelling->top > 0) {
+        pack_column(sheet, "top_labels", ARRAY_I64, labelling->top, labelling->top_labels);
+        pack_column(sheet, "top_distances", ARRAY_F64, labelling->top, labelling->top_distances);
+    }
+    if (labelling->shares) {
+        settings_pack_fields(call->view.settings, pack_key(map, "fields"));
+        pack_column(sheet, "shares", ARRAY_F64, batch->rows.dims, labelling->shares);
+    }
 }
 
 void rejections_pack(const struct batch *batch, const struct fields *fields,

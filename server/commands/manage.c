@@ -7,7 +7,8 @@
 
 int command_describe(struct call *call)
 {
-    state_describe(call->session->state, call->session->name, call->result);
+    struct pack_entries map = pack_entries(call->result);
+    session_describe(call->session, &map);
     return 0;
 }
 
@@ -34,10 +35,11 @@ static int create_again(struct call *call, const struct settings *wanted)
 int command_create(struct call *call)
 {
     struct settings *settings;
-    int status = settings_derive(NULL, &call->options, &settings, call->error);
+    int status = templates_apply(call->request->worker->crews->templates, call->session->name,
+                                 &call->options, &settings, call->error);
     if (status < 0)
         return status;
-    if (!call->session->state)
+    if (!call->session->contents.state)
         return configure(call, settings);
     status = create_again(call, settings);
     settings_release(settings);
@@ -51,13 +53,13 @@ int command_configure(struct call *call)
         return error_set(call->error, SHOAL_EINVALID, "the capacity can only grow; it is %u",
                          current->summary.capacity);
     struct settings *settings;
-    int status = settings_derive(current, &call->options, &settings, call->error);
+    int status = settings_derive(&current->options, &call->options, &settings, call->error);
     return status < 0 ? status : configure(call, settings);
 }
 
 int command_drop(struct call *call)
 {
-    bool existed = call->session->state || call->session->damaged;
+    bool existed = call->session->contents.state || call->session->damaged;
     if (existed)
         session_drop(call->session);
     pack_bool(call->result, existed);
@@ -72,16 +74,16 @@ struct page {
     bool more;
 };
 
-static bool add_to_page(struct store_listing *listing, struct text name, struct text description)
+static bool add_to_page(struct store_listing *listing, const struct store_entry *entry)
 {
     struct page *page = container_of(listing, struct page, listing);
     page->more = page->n == page->limit || page->descriptions.size > MAX_PAGE_BYTES;
     if (page->more)
         return false;
     page->n++;
-    pack_raw(&page->descriptions, description.data, description.size);
+    pack_raw(&page->descriptions, entry->description.data, entry->description.size);
     page->last_name.size = 0;
-    pack_text(&page->last_name, name);
+    pack_text(&page->last_name, entry->name);
     return true;
 }
 
@@ -90,9 +92,14 @@ int command_list(struct call *call)
     struct page page = {
         .listing.prefix = option_text(&call->options, OPTION_PREFIX),
         .listing.after = option_text(&call->options, OPTION_AFTER),
+        .listing.order = option_choice(&call->options, OPTION_SORT, LISTING_BY_NAME),
+        .listing.reverse = option_flag(&call->options, OPTION_REVERSE),
         .listing.visit = add_to_page,
         .limit = option_uint(&call->options, OPTION_LIMIT, DEFAULT_PAGE_SESSIONS),
     };
+    if (page.listing.reverse && page.listing.order == LISTING_BY_NAME)
+        return error_set(call->error, SHOAL_EINVALID, "reverse needs a sort other than by name");
+    page.listing.limit = page.limit < INT64_MAX ? page.limit + 1 : INT64_MAX;
     int status = store_list(call->request->worker->reader, &page.listing, call->error);
 
     struct pack_entries map = pack_entries(call->result);

@@ -8,12 +8,25 @@ static const struct {
     const char *name;
     uint64_t value;
 } limits[] = {
-    {"frame_bytes", LIMIT_FRAME_BYTES},   {"frame_values", LIMIT_FRAME_VALUES},
-    {"frame_depth", LIMIT_FRAME_DEPTH},   {"dims", LIMIT_DIMS},
-    {"name_bytes", LIMIT_NAME_BYTES},     {"k", LIMIT_K},
-    {"capacity", LIMIT_CAPACITY},         {"summary_values", LIMIT_SUMMARY_VALUES},
-    {"row_errors", LIMIT_ROW_ERRORS},     {"retry_batches", LIMIT_RETRY_BATCHES},
-    {"mark_seconds", LIMIT_MARK_SECONDS}, {"producers", LIMIT_PRODUCERS},
+    {"frame_bytes", LIMIT_FRAME_BYTES},
+    {"frame_values", LIMIT_FRAME_VALUES},
+    {"frame_depth", LIMIT_FRAME_DEPTH},
+    {"dims", LIMIT_DIMS},
+    {"name_bytes", LIMIT_NAME_BYTES},
+    {"k", LIMIT_K},
+    {"capacity", LIMIT_CAPACITY},
+    {"summary_values", LIMIT_SUMMARY_VALUES},
+    {"row_errors", LIMIT_ROW_ERRORS},
+    {"retry_batches", LIMIT_RETRY_BATCHES},
+    {"mark_seconds", LIMIT_MARK_SECONDS},
+    {"producers", LIMIT_PRODUCERS},
+    {"kept_bytes", LIMIT_KEPT_BYTES},
+    {"examples", LIMIT_EXAMPLES},
+    {"cluster_names", LIMIT_CLUSTER_NAMES},
+    {"merge_sources", LIMIT_MERGE_SOURCES},
+    {"watches", LIMIT_FEEDS},
+    {"watch_events", LIMIT_FEED_EVENTS},
+    {"resume_seconds", LIMIT_RESUME_SECONDS},
 };
 
 int command_ping(struct call *call)

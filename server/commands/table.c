@@ -1,14 +1,18 @@
-#include "base/failure.h"
 #include "base/words.h"
 #include "commands/command.h"
+
+#define GOAL_OPTIONS (OPT(K) | OPT(OBJECTIVE) | OPT(ON) | OPT(REFINE))
+#define QUERY_OPTIONS (OPT(MAX_AGE) | OPT(PACKED) | OPT(PROGRESS))
+#define LABELLING_OPTIONS (OPT(FIELDS) | OPT(TOP) | OPT(EXPLAIN))
 
 /* The busiest come first. */
 static const struct command commands[] = {
     {
         .name = "add",
+        .summary = "Feed a batch of points to a session, creating it if need be.",
         .params = {"session", "points"},
-        .options =
-            OPT(FIELDS) | OPT(WEIGHTS) | OPT(PRODUCER) | OPT(SEQ) | OPT(ASSIGN) | OPT(PACKED),
+        .options = LABELLING_OPTIONS | OPT(WEIGHTS) | OPT(TIME) | OPT(PRODUCER) | OPT(SEQ) |
+                   OPT(ASSIGN) | OPT(PACKED),
         .place = ON_SESSION,
         .kind = REQUEST_INGEST,
         .flags = COMMAND_CREATES,
@@ -16,35 +20,48 @@ static const struct command commands[] = {
     },
     {
         .name = "assign",
+        .summary = "Find the nearest center of each point.",
         .params = {"session", "points"},
-        .options = OPT(FIELDS) | OPT(K) | OPT(MAX_AGE) | OPT(PACKED) | OPT(PROGRESS),
+        .options = LABELLING_OPTIONS | GOAL_OPTIONS | QUERY_OPTIONS,
         .place = ON_SESSION,
         .flags = COMMAND_TRIES_LOOP,
         .run = command_assign,
     },
     {
         .name = "centers",
+        .summary = "Get the centers, with their weights and radii.",
         .params = {"session"},
-        .options = OPT(K) | OPT(MAX_AGE) | OPT(PACKED) | OPT(PROGRESS),
+        .options = GOAL_OPTIONS | QUERY_OPTIONS | OPT(EXAMPLES),
         .place = ON_SESSION,
         .flags = COMMAND_TRIES_LOOP | COMMAND_LARGE_REPLY,
         .run = command_centers,
     },
     {
         .name = "ping",
+        .summary = "Check that the server answers.",
         .run = command_ping,
     },
     {
         .name = "info",
+        .summary = "Get the server's version, limits and counts.",
         .run = command_info,
     },
     {
         .name = "cancel",
+        .summary = "End a call of this connection.",
         .params = {"id"},
         .run = command_cancel,
     },
     {
+        .name = "watch",
+        .summary = "Hear of anomalies and changes in a session, or in all with a prefix.",
+        .params = {"pattern"},
+        .options = OPT(SCORE) | OPT(SILENCE) | OPT(AFTER_EVENT),
+        .run = command_watch,
+    },
+    {
         .name = "create",
+        .summary = "Make a session with the given options.",
         .params = {"session"},
         .options = SESSION_OPTIONS,
         .place = ON_SESSION,
@@ -54,27 +71,32 @@ static const struct command commands[] = {
     },
     {
         .name = "configure",
+        .summary = "Change a session's options, keeping what it has learned.",
         .params = {"session"},
-        .options = OPT(K) | OPT(CAPACITY),
+        .options = OPT(K) | OPT(CAPACITY) | OPT(RANGES) | OPT(HALF_LIFE) | OPT(PIN_AFTER) |
+                   OPT(EXPIRE) | OPT(NAMES),
         .place = ON_SESSION,
         .kind = REQUEST_WRITE,
         .run = command_configure,
     },
     {
         .name = "describe",
+        .summary = "Get a session's options and counts.",
         .params = {"session"},
         .place = ON_SESSION,
         .run = command_describe,
     },
     {
         .name = "list",
-        .options = OPT(PREFIX) | OPT(AFTER) | OPT(LIMIT),
+        .summary = "Describe the sessions, a page at a time.",
+        .options = OPT(PREFIX) | OPT(SORT) | OPT(REVERSE) | OPT(AFTER) | OPT(LIMIT),
         .place = ON_STORE,
         .flags = COMMAND_LARGE_REPLY,
         .run = command_list,
     },
     {
         .name = "summary",
+        .summary = "Get the weighted facilities that stand for the points.",
         .params = {"session"},
         .options = OPT(PACKED),
         .place = ON_SESSION,
@@ -82,7 +104,83 @@ static const struct command commands[] = {
         .run = command_summary,
     },
     {
+        .name = "curve",
+        .summary = "Get the cost at each k.",
+        .params = {"session"},
+        .options = QUERY_OPTIONS,
+        .place = ON_SESSION,
+        .run = command_curve,
+    },
+    {
+        .name = "labels",
+        .summary = "Get the labels of the kept rows, a page at a time.",
+        .params = {"session"},
+        .options = OPT(START) | OPT(LIMIT) | OPT(PACKED),
+        .place = ON_SESSION,
+        .flags = COMMAND_LARGE_REPLY,
+        .run = command_labels,
+    },
+    {
+        .name = "pin",
+        .summary = "Solve, then freeze the served model.",
+        .params = {"session"},
+        .options = OPT(PROGRESS),
+        .place = ON_SESSION,
+        .kind = REQUEST_WRITE,
+        .run = command_pin,
+    },
+    {
+        .name = "unpin",
+        .summary = "Let the served model follow the stream again.",
+        .params = {"session"},
+        .place = ON_SESSION,
+        .kind = REQUEST_WRITE,
+        .run = command_unpin,
+    },
+    {
+        .name = "export",
+        .summary = "Get a session in portable parts.",
+        .params = {"session"},
+        .options = OPT(AFTER),
+        .place = ON_SESSION,
+        .flags = COMMAND_LARGE_REPLY,
+        .run = command_export,
+    },
+    {
+        .name = "import",
+        .summary = "Send one part of an export.",
+        .params = {"session", "data"},
+        .options = OPT(REPLACE),
+        .place = ON_SESSION,
+        .kind = REQUEST_WRITE,
+        .flags = COMMAND_CREATES | COMMAND_REPLACES,
+        .run = command_import,
+    },
+    {
+        .name = "copy",
+        .summary = "Copy a session to a new name.",
+        .params = {"session", "to"},
+        .options = OPT(REPLACE),
+        .place = ON_SESSION,
+        .kind = REQUEST_WRITE,
+        .flags = COMMAND_CREATES | COMMAND_REPLACES | COMMAND_GATHERS | COMMAND_LARGE_REPLY,
+        .source_param = 0,
+        .run = command_copy,
+    },
+    {
+        .name = "merge",
+        .summary = "Add other sessions to a session, creating it if need be.",
+        .params = {"session", "sources"},
+        .options = OPT(PRODUCER) | OPT(SEQ),
+        .place = ON_SESSION,
+        .kind = REQUEST_WRITE,
+        .flags = COMMAND_CREATES | COMMAND_GATHERS | COMMAND_LARGE_REPLY,
+        .source_param = 1,
+        .run = command_merge,
+    },
+    {
         .name = "drop",
+        .summary = "Remove a session.",
         .params = {"session"},
         .place = ON_SESSION,
         .kind = REQUEST_WRITE,
@@ -92,6 +190,11 @@ static const struct command commands[] = {
 };
 
 #define N_COMMANDS (sizeof commands / sizeof *commands)
+
+const struct command *command_at(size_t index)
+{
+    return index < N_COMMANDS ? &commands[index] : NULL;
+}
 
 int command_find(struct text name, const struct command **out, struct error *error)
 {
@@ -105,64 +208,4 @@ int command_find(struct text name, const struct command **out, struct error *err
         words_add(&known, commands[i].name);
     return error_set(error, SHOAL_EUNKNOWN_METHOD, "there is no command \"%.*s\"; there are %s",
                      TEXT_ARGS(name), known.text);
-}
-
-static size_t count_params(const struct command *command)
-{
-    size_t n = 0;
-    while (n < COMMAND_MAX_PARAMS && command->params[n])
-        n++;
-    return n;
-}
-
-int command_usage(const struct command *command, struct error *error)
-{
-    struct words params = {""};
-    for (size_t i = 0; i < count_params(command); i++)
-        words_add(&params, command->params[i]);
-    return error_set(error, SHOAL_EINVALID, "%s takes the list of params [%s]%s", command->name,
-                     params.text, command->options ? ", which may end in a map of options" : "");
-}
-
-static int check_session(const struct command *command, const struct session *session,
-                         struct error *error)
-{
-    if (session->damaged && !(command->flags & COMMAND_REPLACES))
-        return error_set(error, SHOAL_ESTORAGE,
-                         "session \"%s\" is damaged in the database; restore a backup, or drop it",
-                         session->name);
-    if (!session->state && !(command->flags & COMMAND_CREATES))
-        return error_set(error, SHOAL_ENO_SESSION,
-                         "there is no session \"%s\"; add points to it, or create it",
-                         session->name);
-    return 0;
-}
-
-static int check_and_run(const struct command *command, const msgpack_object *params,
-                         struct call *call)
-{
-    size_t n = count_params(command);
-    msgpack_object_array list;
-    if (!value_list(params, &list) || list.size < n || list.size > n + 1)
-        return command_usage(command, call->error);
-    call->params = list.ptr;
-    int status = options_parse(list.size > n ? &list.ptr[n] : NULL, command->options,
-                               &call->options, call->error);
-    call->wants_progress = option_flag(&call->options, OPTION_PROGRESS);
-    if (status == 0 && call->session)
-        status = check_session(command, call->session, call->error);
-    return status < 0 ? status : command->run(call);
-}
-
-int command_run(const struct command *command, const struct message *message, struct call *call)
-{
-    msgpack_zone zone;
-    msgpack_object params;
-    if (!msgpack_zone_init(&zone, message->body.size < 256 ? 960 : 64U << 10))
-        return error_no_memory(call->error);
-    int status = message_decode_body(message, &zone, &params)
-                     ? check_and_run(command, &params, call)
-                     : error_no_memory(call->error);
-    msgpack_zone_destroy(&zone);
-    return status == 0 && call->result->failed ? error_no_memory(call->error) : status;
 }

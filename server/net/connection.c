@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "commands/dispatch.h"
 #include "net/socket.h"
+#include "net/telegraf.h"
 
 #define MAX_UNSENT_BYTES (32U << 20) /* more, and the client is not read until it reads */
 #define FLUSH_BYTES (64U << 10)      /* more is not held back for company */
@@ -18,6 +19,7 @@ struct connection {
     struct connection *prev, *next;
     struct caller caller;
     struct inbound inbound;
+    bool told_of_telegraf; /* the log has heard of a metric that had no session */
     struct job attend;
     bool woken;
     bool reading;
@@ -117,6 +119,7 @@ static void flush(struct connection *connection)
     if (output->failed || (output->size > 0 && !connection->broken && !send_output(connection)))
         end(connection, true);
     output->size = 0;
+    connection->caller.unsent = unsent(connection);
     if (output->capacity > KEPT_OUTPUT_BYTES || output->failed)
         pack_fini(output);
 }
@@ -135,23 +138,50 @@ static bool has_room(struct connection *connection)
            connection->caller.output.size + unsent(connection) < MAX_UNSENT_BYTES;
 }
 
+/* False if the frame is no metric. */
+static bool dispatch_metric(struct connection *connection, struct text frame)
+{
+    struct pack call = {0};
+    struct error error;
+    struct message message;
+    int status = telegraf_translate(connection->set->telegraf_rules, frame, &call, &error);
+    if (status == 0 && message_parse(call.data, call.size, &message)) {
+        dispatch(&connection->caller, &message, NULL);
+    } else if (status != SHOAL_EPROTOCOL && !connection->told_of_telegraf) {
+        connection->told_of_telegraf = true;
+        log_line("client %s: %s", socket_peer(&connection->tcp).text, error.text);
+    }
+    pack_fini(&call);
+    return status != SHOAL_EPROTOCOL;
+}
+
+/* Takes `buffer` over. False if the frame is neither a message nor a metric. */
+static bool dispatch_frame(struct connection *connection, struct text frame, char *buffer)
+{
+    struct message message;
+    if (message_parse(frame.data, frame.size, &message)) {
+        dispatch(&connection->caller, &message, buffer);
+        return true;
+    }
+    bool understood = dispatch_metric(connection, frame);
+    free(buffer);
+    return understood;
+}
+
 /* Returns whether it has run out of frames, rather than of room. */
 static bool dispatch_frames(struct connection *connection)
 {
     while (has_room(connection)) {
         struct text frame;
-        struct message message;
         char *buffer = NULL;
         enum frame_status status = inbound_next(&connection->inbound, &frame, &buffer);
         if (status == FRAME_PARTIAL)
             return true;
-        if (status == FRAME_COMPLETE && message_parse(frame.data, frame.size, &message)) {
-            dispatch(&connection->caller, &message, buffer);
+        if (status == FRAME_COMPLETE && dispatch_frame(connection, frame, buffer)) {
             if (connection->caller.output.size >= FLUSH_BYTES)
                 flush(connection);
             continue;
         }
-        free(buffer);
         if (status == FRAME_COMPLETE || status == FRAME_MALFORMED)
             refuse(connection, SHOAL_EINVALID, "that is not a MessagePack-RPC message");
         else
@@ -211,7 +241,10 @@ static void on_closed(uv_handle_t *handle)
 static void attend(struct job *job)
 {
     struct connection *connection = container_of(job, struct connection, attend);
-    flush(connection);
+    connection->caller.unsent = unsent(connection);
+    do {
+        flush(connection);
+    } while (caller_resume(&connection->caller));
     if (!connection->reading || connection->ended) {
         take_input(connection);
         flush(connection);

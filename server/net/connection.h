@@ -7,9 +7,10 @@
 #include "net/inbound.h"
 #include "sessions/sessions.h"
 
-/* Starts zeroed, but for the first two. */
+/* Starts zeroed, but for the first three. */
 struct connections {
     struct sessions *sessions;
+    const struct telegraf_rule *telegraf_rules;
     size_t limit;
     size_t n;
     struct connection *all;

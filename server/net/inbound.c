@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "net/telegraf.h"
 #include "proto/message.h"
 
 #define LARGE_FRAME_BYTES (48U << 10)
@@ -65,7 +66,7 @@ enum frame_status inbound_next(struct inbound *inbound, struct text *frame, char
     if (unread(inbound) == 0)
         return FRAME_PARTIAL;
     const char *data = inbound->data + inbound->start;
-    if (!message_may_start_with(*data))
+    if (!message_may_start_with(*data) && !telegraf_may_start_with(*data))
         return FRAME_MALFORMED;
     enum frame_status status =
         frame_scan(&inbound->scanner, FRAME_REQUEST_LIMITS, data, unread(inbound));

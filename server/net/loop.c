@@ -9,6 +9,7 @@
 #include "net/connection.h"
 #include "net/socket.h"
 
+#define TICK_MS 1000
 #define GRACE_MS 3000 /* for clients to read their last replies */
 /* At the limit of open files libuv drops clients without a word, and SQLite fails. */
 #define RESERVED_FILES 32
@@ -20,7 +21,7 @@ struct loop {
     uv_async_t collect;
     uv_prepare_t before_sleep;
     uv_signal_t terminate, interrupt;
-    uv_timer_t grace;
+    uv_timer_t tick, grace;
     bool stopping;
     struct connections connections;
 };
@@ -58,6 +59,11 @@ static void on_before_sleep(uv_prepare_t *handle)
         uv_stop(&loop->uv);
 }
 
+static void on_tick(uv_timer_t *timer)
+{
+    sessions_tick(loop_of(timer)->connections.sessions);
+}
+
 static void on_grace_over(uv_timer_t *timer)
 {
     connections_end(&loop_of(timer)->connections, true);
@@ -79,6 +85,7 @@ static int start(struct loop *loop, const char *address, struct error *error)
 {
     uv_tcp_init(&loop->uv, &loop->listener);
     uv_timer_init(&loop->uv, &loop->grace);
+    uv_timer_init(&loop->uv, &loop->tick);
     uv_prepare_init(&loop->uv, &loop->before_sleep);
     uv_prepare_start(&loop->before_sleep, on_before_sleep);
     int status;
@@ -91,7 +98,7 @@ static int start(struct loop *loop, const char *address, struct error *error)
     return socket_listen(&loop->listener, address, on_connection, error);
 }
 
-static void serve(struct loop *loop, const struct loop_options *options)
+static void serve(struct loop *loop, const struct config *config)
 {
     struct sessions *sessions = loop->connections.sessions;
     unsigned workers = sessions_stats(sessions).workers;
@@ -101,12 +108,13 @@ static void serve(struct loop *loop, const struct loop_options *options)
 
     struct socket_address address = socket_local(&loop->listener);
     fprintf(stderr, "shoald " SHOAL_VERSION " listening on %s (%u worker%s, %s, database %s)\n",
-            address.text, workers, workers == 1 ? "" : "s", kernels_name(), options->database);
+            address.text, workers, workers == 1 ? "" : "s", kernels_name(), config->db);
     if (!address.loopback)
         log_line("warning: whoever can reach %s can read, change and drop every session",
                  address.text);
 
     sessions_set_waker(sessions, wake, &loop->collect);
+    uv_timer_start(&loop->tick, on_tick, 0, TICK_MS);
     uv_run(&loop->uv, UV_RUN_DEFAULT);
     sessions_set_waker(sessions, NULL, NULL);
 }
@@ -118,7 +126,7 @@ static void close_handle(uv_handle_t *handle, void *unused)
         uv_close(handle, NULL);
 }
 
-int loop_run(struct sessions *sessions, const struct loop_options *options, struct error *error)
+int loop_run(struct sessions *sessions, const struct config *config, struct error *error)
 {
     struct loop *loop = calloc(1, sizeof *loop);
     if (!loop || uv_loop_init(&loop->uv) < 0) {
@@ -126,9 +134,10 @@ int loop_run(struct sessions *sessions, const struct loop_options *options, stru
         return error_set(error, SHOAL_EBUSY, "cannot start the loop");
     }
     loop->connections.sessions = sessions;
-    int status = start(loop, options->listen, error);
+    loop->connections.telegraf_rules = config->telegraf_rules;
+    int status = start(loop, config->listen, error);
     if (status == 0)
-        serve(loop, options);
+        serve(loop, config);
     uv_walk(&loop->uv, close_handle, NULL);
     uv_run(&loop->uv, UV_RUN_DEFAULT);
     uv_loop_close(&loop->uv);

@@ -15,13 +15,15 @@ struct batch {
     uint32_t *faults; /* one for each of those; NULL if all are good */
     struct rows rows; /* the good ones */
     double *weights;  /* theirs; NULL for ones */
-    void *owned;      /* rows.values, unless they are borrowed */
+    double *times;    /* theirs; NULL if all have `time` */
+    double time;
+    void *owned; /* rows.values, unless they are borrowed */
 
     uint32_t width; /* that a row had to have */
     bool packed;
     bool narrow; /* packed in less than double precision */
     unsigned n_ignored;
-    struct text ignored[BATCH_MAX_IGNORED]; /* numeric keys and columns that are no field */
+    struct text *ignored; /* numeric keys and columns that are no field */
 };
 
 void batch_fini(struct batch *batch);
@@ -34,16 +36,31 @@ static inline size_t batch_rejected(const struct batch *batch)
     return batch->n - batch->rows.n;
 }
 
-/* Takes the `weights` option of a batch that points_read has filled.
+static inline bool batch_is_good(const struct batch *batch, size_t row)
+{
+    return !batch->faults || !batch->faults[row];
+}
+
+static inline double batch_time(const struct batch *batch, size_t index)
+{
+    return batch->times ? batch->times[index] : batch->time;
+}
+
+/* Takes the `weights` and `time` options for a batch that points_read has filled.
  * Errors: SHOAL_EINVALID, SHOAL_EBUSY. */
-int batch_read_weights(struct batch *batch, const msgpack_object *weights, struct error *error);
+int batch_read_options(struct batch *batch, const struct options *options, struct error *error);
 
 /* Identifies the content, however a client orders its maps. Take it before batch_screen, so that
  * it does not depend on settings that can change. */
 uint64_t batch_checksum(const struct batch *batch);
 
-/* Rejects the rows whose values or weights are unfit. Errors: SHOAL_EBUSY. */
-int batch_screen(struct batch *batch, struct error *error);
+/* Rejects the rows whose values, weights or times are unfit for a session whose latest time is
+ * `present`, and settles the times. Errors: SHOAL_EBUSY. */
+int batch_screen(struct batch *batch, const struct settings *settings, double arrival,
+                 double present, struct error *error);
+
+/* Cuts a screened batch just behind its first `n_good` good rows. Both halves are borrowed. */
+void batch_split(const struct batch *batch, size_t n_good, struct batch *head, struct batch *tail);
 
 /* Good rows that were sent next to each other. Starts zeroed. */
 struct run {
@@ -54,7 +71,7 @@ struct run {
 
 bool batch_next_run(const struct batch *batch, struct run *run);
 
-/* Only what batch_screen left: the counts, faults, rows and weights. */
+/* Only what batch_screen left: the counts, faults, rows, weights and times. */
 size_t batch_encoded_size(const struct batch *batch);
 void batch_encode(const struct batch *batch, struct encoder *encoder);
 /* The rows are borrowed from the decoder. Errors: -EBADMSG, -ENOMEM. */

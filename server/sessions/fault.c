@@ -10,10 +10,15 @@ static const struct {
     [FAULT_WIDTH] = {"wrong_width", NULL},
     [FAULT_UNNAMED] = {"no_fields", "the row is a record, but the session has no field names"},
     [FAULT_WEIGHT] = {"bad_weight", "the weight is not a number from 0 to 1e100"},
+    [FAULT_TIME] = {"bad_time", "the time is neither Unix seconds nor a timestamp"},
+    [FAULT_FUTURE] = {"future", "the time is over five minutes ahead; it must be in seconds"},
+    [FAULT_TOO_OLD] = {"too_old",
+                       "the time is too long before the session's latest to carry weight"},
     [FAULT_MISSING] = {"missing", "is missing"},
     [FAULT_NOT_A_NUMBER] = {"not_a_number", "is not a number"},
     [FAULT_NOT_FINITE] = {"not_finite", "is NaN or infinite"},
     [FAULT_MAGNITUDE] = {"too_large", "has a magnitude over 1e100"},
+    [FAULT_RANGE] = {"out_of_range", "is outside its range"},
 };
 
 const char *fault_reason_name(enum fault_reason reason)

@@ -10,11 +10,15 @@ enum fault_reason {
     FAULT_WIDTH, /* detail: the row's width */
     FAULT_UNNAMED,
     FAULT_WEIGHT,
+    FAULT_TIME,
+    FAULT_FUTURE,
+    FAULT_TOO_OLD,
     /* From here on, the detail is the dimension at fault. */
     FAULT_MISSING,
     FAULT_NOT_A_NUMBER,
     FAULT_NOT_FINITE,
     FAULT_MAGNITUDE,
+    FAULT_RANGE,
     FAULT_REASONS,
 };
 

@@ -13,6 +13,15 @@ int field_compare(const void *left, const void *right)
     return order ? order : (a.size > b.size) - (a.size < b.size);
 }
 
+void fields_sort_keys(msgpack_object_map map, struct field *out)
+{
+    for (uint32_t i = 0; i < map.size; i++) {
+        out[i] = (struct field){text_of(""), i};
+        value_text(&map.ptr[i].key, &out[i].name);
+    }
+    qsort(out, map.size, sizeof *out, field_compare);
+}
+
 int fields_init(struct fields *fields, const msgpack_object *list, struct error *error)
 {
     *fields = (struct fields){0};

@@ -31,6 +31,10 @@ struct field_label {
 
 struct field_label fields_label(const struct fields *fields, uint32_t dim);
 
+/* Fills `out` with the map's keys in byte order, each with its position for `dim`. A key that is
+ * not text counts as empty. */
+void fields_sort_keys(msgpack_object_map map, struct field *out);
+
 /* For qsort and bsearch: the byte order of the names. */
 int field_compare(const void *left, const void *right);
 

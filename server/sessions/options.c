@@ -1,62 +1,21 @@
 #include "sessions/options.h"
 
 #include <float.h>
-#include <math.h>
+#include <stdlib.h>
 
 #include "base/words.h"
-#include "engine/summary/summary.h"
+#include "proto/array.h"
 #include "proto/limits.h"
-
-enum type {
-    TYPE_FLAG,
-    TYPE_INTEGER,
-    TYPE_NUMBER,
-    TYPE_CHOICE,
-    TYPE_TEXT,
-    TYPE_NAME,
-    TYPE_NAMES,
-    TYPE_OTHER, /* checked where it is used, since it has to fit the points or the session */
-};
-
-#define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
-
-static const struct spec {
-    const char *name;
-    enum type type;
-    double min, max;
-    const char *const *choices;
-} specs[OPTION_COUNT] = {
-    [OPTION_DIMS] = {"dims", TYPE_INTEGER, .min = 1, .max = LIMIT_DIMS},
-    [OPTION_FIELDS] = {"fields", TYPE_NAMES, .min = 1, .max = LIMIT_DIMS},
-    [OPTION_METHOD] = {"method", TYPE_CHOICE,
-                       CHOICES([SUMMARY_KMEANS] = "kmeans", [SUMMARY_FACILITY] = "facility")},
-    [OPTION_K] = {"k", TYPE_INTEGER, .min = 1, .max = LIMIT_K},
-    [OPTION_CAPACITY] = {"capacity", TYPE_INTEGER, .min = SUMMARY_MIN_CAPACITY,
-                         .max = LIMIT_CAPACITY},
-    [OPTION_SEED] = {"seed", TYPE_INTEGER, .max = 0x1p64},
-    [OPTION_FACILITY_COST] = {"facility_cost", TYPE_NUMBER, .min = 1e-100, .max = 1e100},
-    [OPTION_WEIGHTS] = {"weights", .type = TYPE_OTHER},
-    [OPTION_PRODUCER] = {"producer", .type = TYPE_NAME},
-    [OPTION_SEQ] = {"seq", TYPE_INTEGER, .min = 1, .max = 0x1p64},
-    [OPTION_ASSIGN] = {"assign", .type = TYPE_FLAG},
-    [OPTION_MAX_AGE] = {"max_age", TYPE_NUMBER, .max = INFINITY},
-    [OPTION_PACKED] = {"packed", .type = TYPE_FLAG},
-    [OPTION_PROGRESS] = {"progress", .type = TYPE_FLAG},
-    [OPTION_PREFIX] = {"prefix", .type = TYPE_TEXT},
-    [OPTION_AFTER] = {"after", .type = TYPE_TEXT},
-    [OPTION_LIMIT] = {"limit", TYPE_INTEGER, .min = 1, .max = 0x1p64},
-};
-
-_Static_assert(OPTION_COUNT <= 64, "a set of options is a uint64_t");
+#include "sessions/fields.h"
 
 const char *option_name(enum option_id option)
 {
-    return specs[option].name;
+    return option_specs[option].name;
 }
 
 const char *option_choice_name(enum option_id option, unsigned choice)
 {
-    return specs[option].choices[choice];
+    return option_specs[option].choices[choice];
 }
 
 bool name_is_valid(struct text name)
@@ -70,7 +29,7 @@ static bool is_name(const msgpack_object *value)
     return value_text(value, &name) && name_is_valid(name);
 }
 
-static bool are_names(const struct spec *spec, const msgpack_object *value)
+static bool are_names(const struct option_spec *spec, const msgpack_object *value)
 {
     msgpack_object_array list;
     if (!value_list(value, &list) || list.size < spec->min || list.size > spec->max)
@@ -81,7 +40,7 @@ static bool are_names(const struct spec *spec, const msgpack_object *value)
     return true;
 }
 
-static int find_choice(const struct spec *spec, const msgpack_object *value)
+static int find_choice(const struct option_spec *spec, const msgpack_object *value)
 {
     struct text text;
     for (int i = 0; spec->choices && value_text(value, &text) && spec->choices[i]; i++)
@@ -90,90 +49,91 @@ static int find_choice(const struct spec *spec, const msgpack_object *value)
     return -1;
 }
 
-static bool is_within(const struct spec *spec, const msgpack_object *value)
+static bool is_within(const struct option_spec *spec, const msgpack_object *value)
 {
     double number;
     return value_number(value, &number) && number >= spec->min && number <= spec->max;
 }
 
-static bool is_valid(const struct spec *spec, const msgpack_object *value)
+static bool is_valid(const struct option_spec *spec, const msgpack_object *value)
 {
+    if (find_choice(spec, value) >= 0)
+        return true;
     switch (spec->type) {
-    case TYPE_FLAG:
+    case OPTION_TYPE_FLAG:
         return value_bool(value, &(bool){0});
-    case TYPE_INTEGER:
+    case OPTION_TYPE_INTEGER:
         return value_uint(value, &(uint64_t){0}) && is_within(spec, value);
-    case TYPE_NUMBER:
+    case OPTION_TYPE_NUMBER:
+    case OPTION_TYPE_SECONDS:
         return is_within(spec, value);
-    case TYPE_CHOICE:
-        return find_choice(spec, value) >= 0;
-    case TYPE_TEXT:
+    case OPTION_TYPE_CHOICE:
+        return false;
+    case OPTION_TYPE_TEXT:
         return value_text(value, &(struct text){0});
-    case TYPE_NAME:
+    case OPTION_TYPE_NAME:
         return is_name(value);
-    case TYPE_NAMES:
+    case OPTION_TYPE_NAMES:
         return are_names(spec, value);
     default:
         return true;
     }
 }
 
-static int refuse_value(const struct spec *spec, struct error *error)
+static int refuse_number(const struct option_spec *spec, const char *words, struct error *error)
+{
+    const char *kind = spec->type == OPTION_TYPE_INTEGER   ? "a whole number"
+                       : spec->type == OPTION_TYPE_SECONDS ? "a number of seconds"
+                                                           : "a number";
+    if (spec->max == OPTION_UNBOUNDED || spec->max > DBL_MAX)
+        return error_set(error, SHOAL_EINVALID, "%s must be %s, at least %.15g", spec->name, kind,
+                         spec->min);
+    return error_set(error, SHOAL_EINVALID, "%s must be %s from %.15g to %.15g%s%s", spec->name,
+                     kind, spec->min, spec->max, *words ? ", or " : "", words);
+}
+
+static int refuse_value(const struct option_spec *spec, struct error *error)
 {
     const char *name = spec->name;
     struct words choices = {""};
+    for (const char *const *choice = spec->choices; choice && *choice; choice++)
+        words_add(&choices, *choice);
     switch (spec->type) {
-    case TYPE_FLAG:
+    case OPTION_TYPE_FLAG:
         return error_set(error, SHOAL_EINVALID, "%s must be true or false", name);
-    case TYPE_INTEGER:
-    case TYPE_NUMBER: {
-        const char *kind = spec->type == TYPE_INTEGER ? "a whole number" : "a number";
-        if (spec->max == 0x1p64 || spec->max > DBL_MAX)
-            return error_set(error, SHOAL_EINVALID, "%s must be %s, at least %.15g", name, kind,
-                             spec->min);
-        return error_set(error, SHOAL_EINVALID, "%s must be %s from %.15g to %.15g", name, kind,
-                         spec->min, spec->max);
-    }
-    case TYPE_CHOICE:
-        for (const char *const *choice = spec->choices; *choice; choice++)
-            words_add(&choices, *choice);
+    case OPTION_TYPE_CHOICE:
         return error_set(error, SHOAL_EINVALID, "%s must be one of: %s", name, choices.text);
-    case TYPE_NAME:
+    case OPTION_TYPE_TEXT:
+        return error_set(error, SHOAL_EINVALID, "%s must be text", name);
+    case OPTION_TYPE_NAME:
         return error_set(error, SHOAL_EINVALID, "%s must be text of " NAME_RULE, name);
-    case TYPE_NAMES:
+    case OPTION_TYPE_NAMES:
         return error_set(error, SHOAL_EINVALID,
                          "%s must be a list of %.0f to %.0f names, each " NAME_RULE, name,
                          spec->min, spec->max);
     default:
-        return error_set(error, SHOAL_EINVALID, "%s must be text", name);
+        return refuse_number(spec, choices.text, error);
     }
 }
 
-static int refuse_name(struct text name, uint64_t allowed, struct error *error)
+int option_find(struct text name, uint64_t allowed, enum option_id *out, struct error *error)
 {
+    for (uint64_t left = allowed; left; left &= left - 1) {
+        *out = (enum option_id)__builtin_ctzll(left);
+        if (text_is(name, option_name(*out)))
+            return 0;
+    }
     struct words known = {""};
-    for (enum option_id option = 0; option < OPTION_COUNT; option++)
-        if (allowed & OPTION_BIT(option))
-            words_add(&known, specs[option].name);
-    return error_set(error, SHOAL_EINVALID, "unknown option \"%.*s\"; this command takes %s",
+    for (uint64_t left = allowed; left; left &= left - 1)
+        words_add(&known, option_name((enum option_id)__builtin_ctzll(left)));
+    return error_set(error, SHOAL_EINVALID, "unknown option \"%.*s\"; the options here are: %s",
                      TEXT_ARGS(name), allowed ? known.text : "none");
-}
-
-/* OPTION_COUNT if there is none. */
-static enum option_id find_option(struct text name, uint64_t allowed)
-{
-    for (; allowed; allowed &= allowed - 1) {
-        enum option_id option = (enum option_id)__builtin_ctzll(allowed);
-        if (text_is(name, specs[option].name))
-            return option;
-    }
-    return OPTION_COUNT;
 }
 
 int options_parse(const msgpack_object *map, uint64_t allowed, struct options *out,
                   struct error *error)
 {
-    out->given = 0;
+    out->given = out->nil = 0;
     msgpack_object_map entries = {0};
     if (!value_is_nil(map) && !value_map(map, &entries))
         return error_set(error, SHOAL_EINVALID, "options must be a map, not %s", value_kind(map));
@@ -183,16 +143,50 @@ int options_parse(const msgpack_object *map, uint64_t allowed, struct options *o
         if (!value_text(&entries.ptr[i].key, &name))
             return error_set(error, SHOAL_EINVALID, "an option's name must be text, not %s",
                              value_kind(&entries.ptr[i].key));
-        enum option_id option = find_option(name, allowed);
-        if (option == OPTION_COUNT)
-            return refuse_name(name, allowed, error);
+        enum option_id option;
+        if (option_find(name, allowed, &option, error) < 0)
+            return error->code;
         if (value_is_nil(value))
-            continue;
-        if (!is_valid(&specs[option], value))
-            return refuse_value(&specs[option], error);
-        option_set(out, option, value);
+            out->nil |= OPTION_BIT(option);
+        else if (is_valid(&option_specs[option], value))
+            option_set(out, option, value);
+        else
+            return refuse_value(&option_specs[option], error);
     }
     return 0;
+}
+
+static void pack_canonical(struct pack *pack, const msgpack_object *value, bool whole);
+
+/* In the order of the keys. One that is not text becomes empty, for the option's reader to refuse.
+ */
+static void pack_sorted(struct pack *pack, msgpack_object_map map, bool whole)
+{
+    struct field *keys = calloc(map.size + 1, sizeof *keys);
+    pack->failed |= !keys;
+    if (!keys)
+        return;
+    fields_sort_keys(map, keys);
+    pack_map(pack, map.size);
+    for (uint32_t i = 0; i < map.size; i++) {
+        pack_text(pack, keys[i].name);
+        pack_canonical(pack, &map.ptr[keys[i].dim].val, whole);
+    }
+    free(keys);
+}
+
+/* Plain lists, like every array that `describe` shows. */
+static void pack_unpacked(struct pack *pack, struct array array)
+{
+    double *values = calloc(array.rows * array.columns + 1, sizeof *values);
+    pack->failed |= !values;
+    if (!values)
+        return;
+    array_to_doubles(&array, values);
+    array.type = ARRAY_F64;
+    array.data = values;
+    array_pack(pack, &array, false);
+    free(values);
 }
 
 /* Recurses no deeper than a frame nests. */
@@ -201,6 +195,7 @@ static void pack_canonical(struct pack *pack, const msgpack_object *value, bool 
     uint64_t integer;
     double number;
     struct text text;
+    struct array array;
     msgpack_object_array list;
     if (whole && value_uint(value, &integer)) {
         pack_uint(pack, integer);
@@ -212,8 +207,12 @@ static void pack_canonical(struct pack *pack, const msgpack_object *value, bool 
         pack_list(pack, list.size);
         for (uint32_t i = 0; i < list.size; i++)
             pack_canonical(pack, &list.ptr[i], whole);
-    } else {
+    } else if (value->type != MSGPACK_OBJECT_MAP) {
         pack_object(pack, value);
+    } else if (array_parse(value, &array, &(struct error){0}) == 0 && array.columns > 0) {
+        pack_unpacked(pack, array);
+    } else {
+        pack_sorted(pack, value->via.map, whole);
     }
 }
 
@@ -222,8 +221,8 @@ void options_pack(const struct options *options, struct pack *pack)
     struct pack_entries map = pack_entries(pack);
     for (enum option_id option = 0; option < OPTION_COUNT; option++)
         if (option_get(options, option))
-            pack_canonical(pack_key(&map, specs[option].name), options->values[option],
-                           specs[option].type == TYPE_INTEGER);
+            pack_canonical(pack_key(&map, option_specs[option].name), options->values[option],
+                           option_specs[option].type == OPTION_TYPE_INTEGER);
 }
 
 bool option_flag(const struct options *options, enum option_id option)
@@ -254,6 +253,6 @@ struct text option_text(const struct options *options, enum option_id option)
 
 unsigned option_choice(const struct options *options, enum option_id option, unsigned fallback)
 {
-    int choice = find_choice(&specs[option], option_get(options, option));
+    int choice = find_choice(&option_specs[option], option_get(options, option));
     return choice >= 0 ? (unsigned)choice : fallback;
 }

@@ -1,43 +1,17 @@
-/* Every option of every command, with its type and limits. A command names the set that it takes,
- * and handlers read values that have been checked already. */
+/* Reads a map of options against the table. A command names the set that it takes, and handlers
+ * read values that have been checked already. */
 #ifndef SHOAL_SESSIONS_OPTIONS_H
 #define SHOAL_SESSIONS_OPTIONS_H
 
 #include "proto/error.h"
 #include "proto/pack.h"
 #include "proto/value.h"
+#include "sessions/option_table.h"
 
-enum option_id {
-    /* Of a session. */
-    OPTION_DIMS,
-    OPTION_FIELDS,
-    OPTION_METHOD,
-    OPTION_K,
-    OPTION_CAPACITY,
-    OPTION_SEED,
-    OPTION_FACILITY_COST,
-    /* Of a call. */
-    OPTION_WEIGHTS,
-    OPTION_PRODUCER,
-    OPTION_SEQ,
-    OPTION_ASSIGN,
-    OPTION_MAX_AGE,
-    OPTION_PACKED,
-    OPTION_PROGRESS,
-    OPTION_PREFIX,
-    OPTION_AFTER,
-    OPTION_LIMIT,
-    OPTION_COUNT,
-};
-
-/* Sets of options are bit masks: OPT(K) | OPT(SEED). */
-#define OPTION_BIT(option) (UINT64_C(1) << (option))
-#define OPT(name) OPTION_BIT(OPTION_##name)
-#define SESSION_OPTIONS (OPT(WEIGHTS) - 1)
-
-/* Values borrowed from a decoded map. Only `given` needs a start value. */
+/* Values borrowed from a decoded map. Only the masks need start values. */
 struct options {
     uint64_t given;
+    uint64_t nil; /* named, but with nil for a value */
     const msgpack_object *values[OPTION_COUNT];
 };
 
@@ -49,6 +23,12 @@ int options_parse(const msgpack_object *map, uint64_t allowed, struct options *o
 void options_pack(const struct options *options, struct pack *pack);
 
 const char *option_name(enum option_id option);
+/* Errors: SHOAL_EINVALID, with the options that there are. */
+int option_find(struct text name, uint64_t allowed, enum option_id *out, struct error *error);
+
+/* Writes the value that `text` spells, unchecked. Lists have commas, and seconds may have a unit:
+ * s, m, h, d or w. */
+void option_pack_typed(enum option_id option, const char *text, struct pack *pack);
 
 /* NULL if it was not given. */
 static inline const msgpack_object *option_get(const struct options *options, enum option_id option)

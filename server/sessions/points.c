@@ -54,6 +54,11 @@ int points_parse(const msgpack_object *value, const msgpack_object *columns, str
 
 #define REMEMBERED_KEYS 64
 
+struct key {
+    struct text name;
+    int dim;
+};
+
 struct reader {
     struct batch *batch;
     const struct fields *fields;
@@ -61,11 +66,8 @@ struct reader {
     uint32_t *sources; /* the column of each dimension; NULL if they are the same */
     /* Records mostly repeat the keys of the one before, in the same order. */
     unsigned n_keys;
-    struct {
-        struct text name;
-        int dim;
-    } keys[REMEMBERED_KEYS];
-    const msgpack_object **cells; /* a record's value for each dimension */
+    struct key *keys;
+    const msgpack_object **cells; /* a record's value for each dimension; NULL without fields */
 };
 
 static void note_ignored(struct batch *batch, struct text name)
@@ -73,7 +75,9 @@ static void note_ignored(struct batch *batch, struct text name)
     for (unsigned i = 0; i < batch->n_ignored; i++)
         if (text_equal(batch->ignored[i], name))
             return;
-    if (batch->n_ignored < BATCH_MAX_IGNORED && name_is_valid(name))
+    if (!batch->ignored)
+        batch->ignored = calloc(BATCH_MAX_IGNORED, sizeof *batch->ignored);
+    if (batch->ignored && batch->n_ignored < BATCH_MAX_IGNORED && name_is_valid(name))
         batch->ignored[batch->n_ignored++] = name;
 }
 
@@ -192,8 +196,7 @@ static int find_key(struct reader *reader, uint32_t position, const msgpack_obje
     if (dim < 0 && value_number(&entry->val, &(double){0}))
         note_ignored(reader->batch, name);
     if (position <= reader->n_keys && position < REMEMBERED_KEYS) {
-        reader->keys[position].name = name;
-        reader->keys[position].dim = dim;
+        reader->keys[position] = (struct key){name, dim};
         reader->n_keys += position == reader->n_keys;
     }
     return dim;
@@ -201,7 +204,7 @@ static int find_key(struct reader *reader, uint32_t position, const msgpack_obje
 
 static uint32_t convert_record(struct reader *reader, msgpack_object_map record, double *out)
 {
-    if (reader->fields->n == 0)
+    if (!reader->cells)
         return fault_make(FAULT_UNNAMED, 0);
     for (uint32_t i = 0; i < record.size; i++) {
         int dim = find_key(reader, i, &record.ptr[i]);
@@ -252,7 +255,8 @@ static bool read_plain(struct reader *reader, const msgpack_object *rows)
 int points_read(const struct points *points, const struct settings *settings, struct batch *batch,
                 struct error *error)
 {
-    struct reader reader = {.batch = batch, .fields = &settings->fields};
+    struct key keys[REMEMBERED_KEYS];
+    struct reader reader = {.batch = batch, .fields = &settings->fields, .keys = keys};
     reader.dims = batch->width = settings->summary.dims;
     batch->n = points->n;
     batch->rows = (struct rows){.type = SCALAR_F64, .dims = reader.dims};

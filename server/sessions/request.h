@@ -5,7 +5,7 @@
 #ifndef SHOAL_SESSIONS_REQUEST_H
 #define SHOAL_SESSIONS_REQUEST_H
 
-#include "base/queue.h"
+#include "sessions/events.h"
 #include "sessions/solution.h"
 
 /* The request has changed nothing, and is to be run again once what it waits for is there. */
@@ -33,6 +33,9 @@ struct request {
     struct worker *worker;
     struct session *session; /* NULL for work that needs only the store */
 
+    struct interests *interests; /* what was watched when it was submitted */
+    struct jobs events;          /* published when it comes back, unless the store has failed */
+
     /* The rest is for the sessions layer. */
     struct job job;
     struct request *prev, *next; /* among the session's parked requests */
@@ -43,6 +46,7 @@ struct request {
     bool joined;               /* whose result will be its answer */
     struct solution *solution; /* that result */
     struct view view;          /* of the session, as it left it */
+    bool transferring;         /* and whether an export or import was under way */
 };
 
 static inline int request_cancelled(struct request *request)

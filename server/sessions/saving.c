@@ -46,7 +46,7 @@ void saving_note(struct session *session, enum unsaved what)
     if (!saving->changes.unsaved)
         DL_APPEND2(session->worker->changed, session, saving.prev, saving.next);
     if (what == UNSAVED_ERASE)
-        saving->changes.unsaved = 0;
+        saving->changes.unsaved = saving->kept_bytes = 0;
     if (what == UNSAVED_ERASE || what == UNSAVED_SNAPSHOT) {
         encoder_fini(&saving->changes.journal);
         saving->journal_bytes = 0;
@@ -66,12 +66,12 @@ void saving_note_batch(struct session *session, const struct batch *batch,
     changes->last_at = 0; /* stamped once the worker has run out of requests */
 
     if ((changes->unsaved & UNSAVED_SNAPSHOT) ||
-        saving->journal_bytes + size > MIN_JOURNAL_BYTES + snapshot_size(session->state)) {
+        saving->journal_bytes + size > MIN_JOURNAL_BYTES + snapshot_size(session->contents.state)) {
         saving_note(session, UNSAVED_SNAPSHOT);
         return;
     }
     size_t before = changes->journal.size;
-    journal_encode(session->state, batch, stamp, &changes->journal);
+    journal_encode(session->contents.state, batch, stamp, &changes->journal);
     saving->journal_bytes += changes->journal.size - before;
     saving_note(session, UNSAVED_JOURNAL);
 }
@@ -102,6 +102,7 @@ static void fail_requests(const struct jobs *requests, const struct error *error
         struct request *request = container_of(job, struct request, job);
         request->error = *error;
         view_release(&request->view);
+        events_discard(&request->events);
     }
 }
 
@@ -122,22 +123,51 @@ static void save_free(struct save *save)
     free(save);
 }
 
+static void encode_records(struct session *session, struct encoder *records)
+{
+    const struct contents *contents = &session->contents;
+    struct saving *saving = &session->saving;
+    unsigned unsaved = saving->changes.unsaved;
+    records[RECORD_JOURNAL] = saving->changes.journal;
+    saving->changes.journal = (struct encoder){0};
+    if (unsaved & UNSAVED_SNAPSHOT)
+        snapshot_encode(contents->state, &records[RECORD_SNAPSHOT]);
+    if (unsaved & UNSAVED_MODEL)
+        solution_encode(contents->served, &records[RECORD_MODEL]);
+    if (unsaved & UNSAVED_KEPT_MODEL)
+        solution_encode(contents->on_kept, &records[RECORD_KEPT_MODEL]);
+    struct text kept = kept_bytes(contents->kept);
+    if (kept.size > saving->kept_bytes)
+        encode_bytes(&records[RECORD_KEPT], kept.data + saving->kept_bytes,
+                     kept.size - saving->kept_bytes);
+    saving->kept_bytes = kept.size;
+}
+
+static struct store_keys keys_of(const struct state *state)
+{
+    return (struct store_keys){
+        .last_write = state->pulse.last_write,
+        .last_arrival = state->pulse.last_arrival,
+        .worst_score = pulse_worst_score(&state->pulse),
+        .silence = pulse_silence(&state->pulse),
+        .expire = option_number(&state->settings->options, OPTION_EXPIRE, 0),
+    };
+}
+
 /* NULL if memory runs out. */
 static struct save *save_new(struct session *session)
 {
     struct save *save = calloc(1, sizeof *save);
     if (!save)
         return NULL;
-    struct changes *changes = &session->saving.changes;
+    const struct changes *changes = &session->saving.changes;
     struct encoder *records = save->change.records;
-    records[RECORD_JOURNAL] = changes->journal;
-    changes->journal = (struct encoder){0};
-    if (changes->unsaved & UNSAVED_SNAPSHOT)
-        snapshot_encode(session->state, &records[RECORD_SNAPSHOT]);
-    if (changes->unsaved & UNSAVED_MODEL)
-        solution_encode(session->served, &records[RECORD_MODEL]);
-    if (session->state)
-        state_describe(session->state, session->name, &save->description);
+    encode_records(session, records);
+    if (session->contents.state) {
+        struct pack_entries map = pack_entries(&save->description);
+        session_describe(session, &map);
+        save->change.keys = keys_of(session->contents.state);
+    }
 
     save->session = session;
     save->change.name = session->name;
@@ -196,11 +226,12 @@ static double due_at(struct session *session, double now)
 {
     struct changes *changes = &session->saving.changes;
     bool pipelined = session->saving.pipelined || changes->batches > 1;
-    if (changes->urgent || changes->batch_bytes < BULK_BYTES || !pipelined || !session->state)
+    if (changes->urgent || changes->batch_bytes < BULK_BYTES || !pipelined ||
+        !session->contents.state)
         return now;
     if (changes->last_at == 0)
         changes->last_at = now;
-    double cost = COMMIT_SECONDS_PER_BYTE * (double)snapshot_size(session->state);
+    double cost = COMMIT_SECONDS_PER_BYTE * (double)snapshot_size(session->contents.state);
     double linger = fmin(MIN_LINGER_SECONDS + cost, MAX_LINGER_SECONDS);
     return fmin(changes->last_at + linger, changes->first_at + PATIENCE * linger);
 }

@@ -14,7 +14,8 @@ enum unsaved {
     UNSAVED_JOURNAL = 2,
     UNSAVED_SNAPSHOT = 4,
     UNSAVED_MODEL = 8,
-    UNSAVED_ERASE = 16, /* what is stored must go first */
+    UNSAVED_KEPT_MODEL = 16,
+    UNSAVED_ERASE = 32, /* what is stored must go first */
 };
 
 /* The changes since the last commit began. */
@@ -35,6 +36,7 @@ struct saving {
     struct jobs held;     /* the requests that wait only for that commit */
     bool pipelined;       /* the last commit held several batches */
     size_t journal_bytes; /* since the last snapshot, stored or not */
+    size_t kept_bytes;    /* that the store has been given */
 };
 
 void saving_note(struct session *session, enum unsaved what);

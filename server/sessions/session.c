@@ -2,28 +2,19 @@
 
 #include <errno.h>
 
+#include "base/clock.h"
 #include "base/failure.h"
 #include "base/log.h"
-#include "sessions/snapshot.h"
+
 #include "sessions/solving.h"
 #include "sessions/worker.h"
 
-static struct decoder decoder_of(const struct encoder *record)
+static int decode(struct session *session, const struct encoder *stored)
 {
-    return (struct decoder){.at = record->data, .left = record->size};
-}
-
-static int decode(struct session *session, const struct encoder *records)
-{
-    struct decoder snapshot = decoder_of(&records[RECORD_SNAPSHOT]);
-    struct decoder journal = decoder_of(&records[RECORD_JOURNAL]);
-    struct decoder model = decoder_of(&records[RECORD_MODEL]);
-    int status = snapshot_decode(&snapshot, &session->state);
-    if (status == 0)
-        status = journal_replay(session->state, &journal);
-    if (status == 0 && model.left > 0)
-        status = solution_decode(&model, &session->served);
-    return status;
+    struct text records[RECORD_KINDS];
+    for (enum record kind = 0; kind < RECORD_KINDS; kind++)
+        records[kind] = (struct text){(const char *)stored[kind].data, stored[kind].size};
+    return contents_decode(records, &session->contents);
 }
 
 int session_load(struct session *session, struct error *error)
@@ -44,6 +35,7 @@ int session_load(struct session *session, struct error *error)
     session->loaded = status == 0;
     session->revision = stored.revision;
     session->saving.journal_bytes = stored.records[RECORD_JOURNAL].size;
+    session->saving.kept_bytes = session->contents.kept.size;
     for (enum record kind = 0; kind < RECORD_KINDS; kind++)
         encoder_fini(&stored.records[kind]);
     return status;
@@ -52,17 +44,40 @@ int session_load(struct session *session, struct error *error)
 void session_unload(struct session *session)
 {
     solving_forget(session);
-    state_free(session->state);
-    session->state = NULL;
+    contents_fini(&session->contents);
+    events_discard(&session->monitor.events);
+    session->paging = (struct kept_cursor){0};
     session->loaded = session->damaged = false;
 }
 
 struct view session_view(const struct session *session)
 {
-    const struct state *state = session->state;
+    const struct state *state = session->contents.state;
     if (!state)
         return (struct view){0};
-    return (struct view){state->settings, session->served, state->version, state->weight};
+    struct summary_stats stats = state_summary_stats(state);
+    return (struct view){
+        .settings = state->settings,
+        .served = session->contents.served,
+        .version = state->version,
+        .weight = stats.weight,
+        .present = stats.present,
+        .pinned = state->pinned,
+    };
+}
+
+void session_describe(const struct session *session, struct pack_entries *map)
+{
+    state_describe(session->contents.state, session->name, session->contents.kept.size, map);
+}
+
+int session_check_room(const struct session *session, size_t kept_bytes, struct error *error)
+{
+    if (session->contents.kept.size + kept_bytes <= LIMIT_KEPT_BYTES)
+        return 0;
+    return error_set(error, SHOAL_ETOO_LARGE,
+                     "a session keeps at most %llu GiB of points; go on in another",
+                     LIMIT_KEPT_BYTES >> 30);
 }
 
 int session_give_up(struct session *session, struct error *error)
@@ -74,26 +89,143 @@ int session_give_up(struct session *session, struct error *error)
 
 int session_configure(struct session *session, struct settings *settings, struct error *error)
 {
-    if (!session->state)
-        session->state = state_new();
-    if (!session->state || state_configure(session->state, settings) < 0)
+    struct state **state = &session->contents.state;
+    if (!*state)
+        *state = state_new();
+    if (!*state || state_configure(*state, settings) < 0)
         return session_give_up(session, error);
+    (*state)->pulse.last_write = clock_unix();
     saving_note(session, UNSAVED_SNAPSHOT);
     return 0;
+}
+
+void session_pin(struct session *session, bool pinned)
+{
+    solving_stop_served(session);
+    session->contents.state->pinned = pinned;
+    session->contents.state->pin_at = 0;
+    saving_note(session, UNSAVED_SNAPSHOT);
+}
+
+static int keep_points(struct contents *contents, const struct batch *batch)
+{
+    int status = 0;
+    for (struct run run = {0}; status == 0 && batch_next_run(batch, &run);)
+        status = kept_append(&contents->kept, contents->state->rows + run.row,
+                             rows_slice(batch->rows, run.index, run.n),
+                             batch->weights ? batch->weights + run.index : NULL);
+    return status;
+}
+
+/* The pinned model has seen exactly the points up to the mark, wherever in the batch that is. */
+static int add_across_pin(struct session *session, const struct batch *batch,
+                          const struct stamp *stamp)
+{
+    struct state *state = session->contents.state;
+    struct batch head;
+    struct batch tail;
+    batch_split(batch, state->pin_at > state->count ? state->pin_at - state->count : 0, &head,
+                &tail);
+    saving_note(session, UNSAVED_SNAPSHOT);
+    int status = state_add(state, &head, stamp, NULL);
+    if (status == 0 && state_summary_stats(state).facilities > 0) {
+        status = solving_serve_now(session);
+        session_pin(session, true);
+    }
+    if (status == 0)
+        status = state_add(state, &tail, &(struct stamp){.arrival = stamp->arrival}, NULL);
+    return status;
 }
 
 int session_add(struct session *session, const struct batch *batch, const struct stamp *stamp,
                 const struct assignment *decisions, struct error *error)
 {
-    struct state *state = session->state;
+    struct state *state = session->contents.state;
+    uint32_t facilities = state_summary_stats(state).facilities;
     if (tally_note_ignored(&state->tally, batch))
         saving_note(session, UNSAVED_SNAPSHOT);
     saving_note_batch(session, batch, stamp);
-    if (state_add(state, batch, stamp, decisions) < 0)
+
+    int status = state->settings->keeps_points ? keep_points(&session->contents, batch) : 0;
+    if (status == 0)
+        status = state->pin_at > 0 && state->count + batch->rows.n >= state->pin_at
+                     ? add_across_pin(session, batch, stamp)
+                     : state_add(state, batch, stamp, decisions);
+    if (status < 0)
         return session_give_up(session, error);
+
     /* The summary of a facility session is its model. */
-    if (settings_are_facility(state->settings) && batch->rows.n > 0)
+    if (settings_are_facility(state->settings) && batch->rows.n > 0) {
         session->revision++;
+        monitor_note_openings(session, facilities, state_summary_stats(state).facilities);
+    }
+    return 0;
+}
+
+/* The new contents' model takes its ids from `old`; if they have none, `old` stays for that. */
+static int inherit_ids(struct contents *contents, const struct solution *old)
+{
+    if (!contents->served) {
+        contents->served = solution_new();
+        if (!contents->served)
+            return -ENOMEM;
+        contents->served->goal.k = GOAL_FORERUNNER;
+    }
+    struct model *own = contents->served->model;
+    struct model *renumbered;
+    int status = model_renumber(own ? own : old->model, old->model, &renumbered);
+    if (status == 0) {
+        model_free(own);
+        contents->served->model = renumbered;
+    }
+    return status;
+}
+
+/* Names go with ids, so the session's own stay. */
+static int inherit_names(struct state *state, const struct settings *old, struct error *error)
+{
+    struct options options = state->settings->options;
+    options.given = (options.given & ~OPT(NAMES)) | (old->options.given & OPT(NAMES));
+    options.values[OPTION_NAMES] = old->options.values[OPTION_NAMES];
+    struct settings *settings = NULL;
+    int status = settings_derive(NULL, &options, &settings, error);
+    if (status == 0 && state_configure(state, settings) < 0)
+        status = error_no_memory(error);
+    settings_release(settings);
+    return status;
+}
+
+static void give_revision(struct session *session, struct solution *solution, enum unsaved what)
+{
+    if (solution) {
+        solution->revision = ++session->revision;
+        saving_note(session, what);
+    }
+}
+
+int session_replace(struct session *session, struct contents *contents, struct error *error)
+{
+    struct contents *own = &session->contents;
+    if (own->served && !settings_are_facility(contents->state->settings)) {
+        if (inherit_ids(contents, own->served) < 0)
+            return error_no_memory(error);
+        if (inherit_names(contents->state, own->state->settings, error) < 0)
+            return error->code;
+    }
+    marks_fini(&contents->state->marks);
+    if (own->state) {
+        contents->state->marks = own->state->marks;
+        own->state->marks = (struct marks){0};
+    }
+
+    session_drop(session);
+    *own = *contents;
+    *contents = (struct contents){0};
+    own->state->pulse.last_write = clock_unix();
+    session->revision++;
+    saving_note(session, UNSAVED_SNAPSHOT);
+    give_revision(session, own->on_kept, UNSAVED_KEPT_MODEL);
+    give_revision(session, own->served, UNSAVED_MODEL);
     return 0;
 }
 

@@ -6,9 +6,9 @@
 
 #include <uthash.h>
 
-#include "sessions/request.h"
+#include "sessions/monitor.h"
 #include "sessions/saving.h"
-#include "sessions/state.h"
+#include "sessions/transfer.h"
 
 #define SESSION_EXPLORATORY_MODELS 4
 
@@ -17,18 +17,22 @@ struct session {
     UT_hash_handle hh;
     size_t in_flight;
     struct view published;
+    bool transferring;
+    _Atomic double queried_at; /* for a model, in Unix seconds; the worker writes it too */
 
     /* The worker's. */
     struct worker *worker;
     bool loaded;
-    bool damaged;        /* it is stored, but cannot be read */
-    struct state *state; /* NULL if the session does not exist */
-    uint64_t revision;   /* the highest that this name has used */
-    struct solution *served;
+    bool damaged; /* it is stored, but cannot be read */
+    struct contents contents;
+    uint64_t revision; /* the highest that this name has used */
     struct solution *exploratory[SESSION_EXPLORATORY_MODELS]; /* the latest first */
     struct solving *solves;
     struct request *parked; /* in order of arrival */
     struct saving saving;
+    struct monitor monitor;
+    struct transfer *transfers;
+    struct kept_cursor paging; /* where `labels` stopped */
 
     char name[];
 };
@@ -41,12 +45,24 @@ void session_unload(struct session *session);
 /* Borrowed, until the session changes. */
 struct view session_view(const struct session *session);
 
+void session_describe(const struct session *session, struct pack_entries *map);
+
+/* Errors: SHOAL_ETOO_LARGE, if so many more bytes of points cannot be kept. */
+int session_check_room(const struct session *session, size_t kept_bytes, struct error *error);
+
 /* Creates the session, or gives it settings derived from its own. */
 int session_configure(struct session *session, struct settings *settings, struct error *error);
 
-/* As state_add. */
+/* As state_add, keeping the points and pinning the model as the settings say. */
 int session_add(struct session *session, const struct batch *batch, const struct stamp *stamp,
                 const struct assignment *decisions, struct error *error);
+
+/* Freezes the served model, which must exist, or lets it follow the stream again. */
+void session_pin(struct session *session, bool pinned);
+
+/* Puts `contents`, which it takes over, in the place of the session's own. Producers' marks stay,
+ * and clusters that persist keep their ids. */
+int session_replace(struct session *session, struct contents *contents, struct error *error);
 
 void session_drop(struct session *session);
 

@@ -3,9 +3,13 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/failure.h"
+#include "sessions/patrol.h"
 #include "sessions/session.h"
 #include "sessions/worker.h"
+
+#define TRANSFER_CHECK_TICKS 60
 
 struct sessions {
     struct crews crews;
@@ -13,6 +17,9 @@ struct sessions {
     void *wake_context;
     struct session *by_name; /* those in memory, and those with requests under way */
     size_t in_flight;
+    struct feeds feeds;
+    struct patrol patrol;
+    unsigned ticks;
     unsigned n_workers, next_worker;
     struct worker workers[];
 };
@@ -40,12 +47,14 @@ static int start_threads(struct sessions *sessions, struct error *error)
     return started ? 0 : error_set(error, SHOAL_EBUSY, "cannot start threads; try fewer --threads");
 }
 
-int sessions_start(const char *path, unsigned n_workers, struct sessions **out, struct error *error)
+int sessions_start(const char *path, unsigned n_workers, const struct template *templates,
+                   struct sessions **out, struct error *error)
 {
     struct sessions *sessions = calloc(1, sizeof *sessions + n_workers * sizeof(struct worker));
     if (!sessions)
         return error_no_memory(error);
-    sessions->n_workers = n_workers;
+    sessions->n_workers = sessions->crews.cores = n_workers;
+    sessions->crews.templates = templates;
     queue_init(&sessions->crews.loop);
     sessions->crews.loop.wake = wake_loop;
     if (store_open(path, &sessions->crews.writer, error) < 0 ||
@@ -113,6 +122,8 @@ static void forget(struct sessions *sessions, struct session *session)
     HASH_DEL(sessions->by_name, session);
     session_unload(session);
     view_release(&session->published);
+    monitor_fini(&session->monitor);
+    transfers_expire(&session->transfers, true);
     free(session);
 }
 
@@ -120,6 +131,7 @@ static void stage(struct sessions *sessions, struct session *session, struct req
 {
     request->session = session;
     request->worker = session ? session->worker : next_worker(sessions);
+    request->interests = interests_retain(sessions->feeds.interests);
     request->job.run = worker_receive;
     jobs_push(&request->worker->staged, &request->job);
     sessions->in_flight++;
@@ -148,10 +160,13 @@ void request_come_back(struct job *job)
     struct sessions *sessions = container_of(request->worker->crews, struct sessions, crews);
     struct session *session = request->session;
     sessions->in_flight--;
+    interests_release(request->interests);
+    feeds_publish(&sessions->feeds, &request->events);
     if (session) {
         view_release(&session->published);
         session->published = request->view;
-        if (--session->in_flight == 0 && !session->published.settings)
+        session->transferring = request->transferring;
+        if (--session->in_flight == 0 && !session->published.settings && !session->transferring)
             forget(sessions, session);
     }
     request->done(request);
@@ -162,37 +177,63 @@ static void free_request(struct request *request)
     free(request);
 }
 
-/* For errands that may be skipped if memory has run out. */
-static void send_errand(struct sessions *sessions, struct session *session,
-                        int (*run)(struct request *request))
+void sessions_send_errand(struct sessions *sessions, struct text name,
+                          int (*run)(struct request *request))
 {
     struct request *request = calloc(1, sizeof *request);
     if (!request)
         return;
     request->run = run;
     request->done = free_request;
-    stage(sessions, session, request);
+    if (sessions_submit(sessions, name, request) < 0)
+        free(request);
+}
+
+static int expire_transfers(struct request *request)
+{
+    transfers_expire(&request->session->transfers, false);
+    return 0;
+}
+
+void sessions_tick(struct sessions *sessions)
+{
+    feeds_expire(&sessions->feeds);
+    patrol_start(&sessions->patrol, sessions);
+    if (++sessions->ticks % TRANSFER_CHECK_TICKS != 0)
+        return;
+    for (struct session *session = sessions->by_name; session; session = session->hh.next)
+        if (session->transferring)
+            sessions_send_errand(sessions, text_of(session->name), expire_transfers);
+}
+
+struct feeds *sessions_feeds(struct sessions *sessions)
+{
+    return &sessions->feeds;
 }
 
 void sessions_cancel(struct sessions *sessions, struct request *request)
 {
     request->cancelled = true;
     if (request->session)
-        send_errand(sessions, request->session, NULL);
+        sessions_send_errand(sessions, text_of(request->session->name), NULL);
 }
 
 void sessions_abandon(struct sessions *sessions, struct request *request)
 {
     request->abandoned = true;
-    if (request->session && request->kind == REQUEST_READ)
-        send_errand(sessions, request->session, NULL);
+    if (request->session && request->kind != REQUEST_INGEST)
+        sessions_send_errand(sessions, text_of(request->session->name), NULL);
 }
 
 const struct view *sessions_peek(struct sessions *sessions, struct text name, bool *idle)
 {
-    const struct session *session = find(sessions, name);
-    *idle = !session || session->in_flight == 0;
-    return session && session->published.settings ? &session->published : NULL;
+    struct session *session = find(sessions, name);
+    if (!session || !session->published.settings)
+        return NULL;
+    if (option_get(&session->published.settings->options, OPTION_EXPIRE))
+        session->queried_at = clock_unix();
+    *idle = session->in_flight == 0;
+    return &session->published;
 }
 
 struct sessions_stats sessions_stats(const struct sessions *sessions)
@@ -207,16 +248,17 @@ struct sessions_stats sessions_stats(const struct sessions *sessions)
 /* Then the next start has nothing to replay, perhaps with another version or processor. */
 static int retire_journal(struct request *request)
 {
-    if (request->session->state && request->session->saving.journal_bytes > 0)
+    if (request->session->contents.state && request->session->saving.journal_bytes > 0)
         saving_note(request->session, UNSAVED_SNAPSHOT);
     return 0;
 }
 
 static void finish_requests(struct sessions *sessions)
 {
-    sessions_flush(sessions);
-    while (sessions->in_flight > 0)
+    while (sessions->in_flight > 0) {
+        sessions_flush(sessions);
         collect(sessions, INFINITY);
+    }
 }
 
 void sessions_stop(struct sessions *sessions)
@@ -224,7 +266,7 @@ void sessions_stop(struct sessions *sessions)
     if (!sessions)
         return;
     for (struct session *session = sessions->by_name; session; session = session->hh.next)
-        send_errand(sessions, session, retire_journal);
+        sessions_send_errand(sessions, text_of(session->name), retire_journal);
     finish_requests(sessions);
 
     struct crews *crews = &sessions->crews;
@@ -238,5 +280,6 @@ void sessions_stop(struct sessions *sessions)
     store_close(crews->writer);
     while (sessions->by_name)
         forget(sessions, sessions->by_name);
+    feeds_fini(&sessions->feeds);
     free(sessions);
 }

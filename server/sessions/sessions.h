@@ -4,13 +4,14 @@
 #define SHOAL_SESSIONS_H
 
 #include "sessions/request.h"
+#include "sessions/templates.h"
 #include "store/store.h"
 
 struct sessions;
 
-/* Opens the database and starts the threads. */
-int sessions_start(const char *path, unsigned n_workers, struct sessions **out,
-                   struct error *error);
+/* Opens the database and starts the threads. `templates`, which may be NULL, must outlast them. */
+int sessions_start(const char *path, unsigned n_workers, const struct template *templates,
+                   struct sessions **out, struct error *error);
 /* Snapshots what is only in the journal, and stops. Accepts NULL. */
 void sessions_stop(struct sessions *sessions);
 
@@ -26,13 +27,23 @@ void sessions_post(struct sessions *sessions, struct job *job, void (*run)(struc
 int sessions_submit(struct sessions *sessions, struct text name, struct request *request);
 void sessions_flush(struct sessions *sessions);
 
+/* Submits work that nobody waits for, and that may be skipped if memory has run out. */
+void sessions_send_errand(struct sessions *sessions, struct text name,
+                          int (*run)(struct request *request));
+
+/* Call it every second. */
+void sessions_tick(struct sessions *sessions);
+
+struct feeds *sessions_feeds(struct sessions *sessions);
+
 /* Ends a request with SHOAL_ECANCELLED, unless it has taken effect by the time its worker hears. */
 void sessions_cancel(struct sessions *sessions, struct request *request);
 /* The same, but only if it waits for a long computation. */
 void sessions_abandon(struct sessions *sessions, struct request *request);
 
 /* The session as of its last reply, and so as it is stored; NULL if that is not known. It lasts
- * until sessions_collect. *idle says that no request to the session is under way. */
+ * until sessions_collect. *idle says that no request to the session is under way.
+ * It counts as a query, which keeps the session from expiring. */
 const struct view *sessions_peek(struct sessions *sessions, struct text name, bool *idle);
 
 struct sessions_stats {

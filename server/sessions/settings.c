@@ -3,15 +3,25 @@
 #include <stdlib.h>
 
 #include "base/failure.h"
-#include "proto/frame.h"
+#include "proto/limits.h"
+#include "sessions/names.h"
 
-#define DEFAULT_K 8
 #define MIN_DEFAULT_CAPACITY 512
 #define CAPACITY_PER_CENTER 30
 #define DEFAULT_FACILITY_CAPACITY 4096
+#define PHASED_AUTOMATIC_K 16 /* what phases are sized for, where k is not given */
 
-#define FACILITY_OPTIONS OPT(FACILITY_COST)
-#define SOLVER_OPTIONS OPT(K)
+#define FACILITY_OPTIONS (OPT(FACILITY_COST) | OPT(SITES) | OPT(SITE_COSTS))
+#define PHASED_OPTIONS (OPT(CONSTANTS) | OPT(BETA) | OPT(GAMMA))
+#define SOLVER_OPTIONS (OPT(K) | OPT(OBJECTIVE) | OPT(HALF_LIFE) | OPT(PIN_AFTER))
+#define REMOVABLE_OPTIONS (OPT(RANGES) | OPT(HALF_LIFE) | OPT(PIN_AFTER) | OPT(EXPIRE) | OPT(NAMES))
+
+static const uint64_t foreign_options[] = {
+    [SUMMARY_KMEANS] = FACILITY_OPTIONS | PHASED_OPTIONS,
+    [SUMMARY_FACILITY] = SOLVER_OPTIONS | PHASED_OPTIONS,
+    [SUMMARY_PHASED] = FACILITY_OPTIONS,
+    [SUMMARY_CORESET] = FACILITY_OPTIONS | PHASED_OPTIONS,
+};
 
 /* Options with room for values of their own. */
 struct draft {
@@ -34,24 +44,28 @@ static void default_uint(struct draft *draft, enum option_id option, uint64_t va
 
 static void default_choice(struct draft *draft, enum option_id option, unsigned choice)
 {
-    const char *name = option_choice_name(option, choice);
-    set_default(draft, option,
-                (msgpack_object){MSGPACK_OBJECT_STR, {.str = {(uint32_t)strlen(name), name}}});
+    set_default(draft, option, value_of_text(text_of(option_choice_name(option, choice))));
 }
 
 static void fill_defaults(struct draft *draft)
 {
     const struct options *options = &draft->options;
     msgpack_object_array fields;
+    size_t site_dims = sites_width(option_get(options, OPTION_SITES));
     if (value_list(option_get(options, OPTION_FIELDS), &fields))
         default_uint(draft, OPTION_DIMS, fields.size);
+    if (site_dims > 0)
+        default_uint(draft, OPTION_DIMS, site_dims);
     default_choice(draft, OPTION_METHOD, SUMMARY_KMEANS);
     default_uint(draft, OPTION_SEED, 0);
+    default_choice(draft, OPTION_SCALE, SCALING_NONE);
+    default_choice(draft, OPTION_KEEP, KEEP_SUMMARY);
     if (option_choice(options, OPTION_METHOD, 0) == SUMMARY_FACILITY) {
         default_uint(draft, OPTION_CAPACITY, DEFAULT_FACILITY_CAPACITY);
         return;
     }
-    default_uint(draft, OPTION_K, DEFAULT_K);
+    default_choice(draft, OPTION_OBJECTIVE, OBJECTIVE_MEANS);
+    default_choice(draft, OPTION_K, 0);
     uint64_t capacity = CAPACITY_PER_CENTER * option_uint(options, OPTION_K, 0);
     default_uint(draft, OPTION_CAPACITY,
                  capacity > MIN_DEFAULT_CAPACITY ? capacity : MIN_DEFAULT_CAPACITY);
@@ -59,16 +73,28 @@ static void fill_defaults(struct draft *draft)
 
 static int check_method(const struct settings *settings, struct error *error)
 {
-    bool facility = settings_are_facility(settings);
-    uint64_t foreign = settings->options.given & (facility ? SOLVER_OPTIONS : FACILITY_OPTIONS);
+    const struct summary_options *summary = &settings->summary;
+    const char *method = option_choice_name(OPTION_METHOD, summary->method);
+    uint64_t given = settings->options.given;
+    uint64_t foreign = given & foreign_options[summary->method];
     if (foreign)
         return error_set(error, SHOAL_EINVALID, "%s does not apply to the method \"%s\"",
-                         option_name((enum option_id)__builtin_ctzll(foreign)),
-                         option_choice_name(OPTION_METHOD, settings->summary.method));
-    if (facility && !(settings->options.given & FACILITY_OPTIONS))
+                         option_name((enum option_id)__builtin_ctzll(foreign)), method);
+    if (summary->objective == OBJECTIVE_CENTER && summary->method != SUMMARY_KMEANS)
         return error_set(error, SHOAL_EINVALID,
-                         "the method \"facility\" needs facility_cost: the summed distance that "
-                         "is worth opening one more facility");
+                         "the method \"%s\" draws at random, so it cannot bound the largest "
+                         "distance; use the objective \"center\" with the default method",
+                         method);
+    if (!settings_are_facility(settings))
+        return 0;
+    if (!(given & FACILITY_OPTIONS))
+        return error_set(error, SHOAL_EINVALID,
+                         "the method \"facility\" needs facility_cost, the summed distance that "
+                         "is worth opening one more facility; or sites and site_costs");
+    if (summary->scaling == SCALING_STANDARD)
+        return error_set(error, SHOAL_EINVALID,
+                         "a facility session decides for good, so its scale cannot be learned; "
+                         "give divisors");
     return 0;
 }
 
@@ -85,37 +111,46 @@ static int check_size(const struct settings *settings, struct error *error)
     return 0;
 }
 
-static int read_values(struct settings *settings, struct error *error)
+static void read_numbers(struct settings *settings)
 {
     const struct options *options = &settings->options;
     settings->k = (uint32_t)option_uint(options, OPTION_K, 0);
+    settings->keeps_points = option_choice(options, OPTION_KEEP, KEEP_SUMMARY) == KEEP_POINTS;
     settings->summary = (struct summary_options){
         .method = option_choice(options, OPTION_METHOD, SUMMARY_KMEANS),
+        .objective = option_choice(options, OPTION_OBJECTIVE, OBJECTIVE_MEANS),
         .dims = (uint32_t)option_uint(options, OPTION_DIMS, 0),
         .capacity = (uint32_t)option_uint(options, OPTION_CAPACITY, MIN_DEFAULT_CAPACITY),
         .seed = option_uint(options, OPTION_SEED, 0),
+        .scaling = option_choice(options, OPTION_SCALE,
+                                 option_get(options, OPTION_SCALE) ? SCALING_GIVEN : SCALING_NONE),
+        .half_life = option_number(options, OPTION_HALF_LIFE, 0),
         .facility_cost = option_number(options, OPTION_FACILITY_COST, 0),
+        .k = settings->k ? settings->k : PHASED_AUTOMATIC_K,
+        .proof = option_choice(options, OPTION_CONSTANTS, CONSTANTS_PRACTICAL) == CONSTANTS_PROOF,
+        .beta = option_number(options, OPTION_BETA, 0),
+        .gamma = option_number(options, OPTION_GAMMA, 0),
     };
-    int status = fields_init(&settings->fields, option_get(options, OPTION_FIELDS), error);
-    if (status == 0)
-        status = check_method(settings, error);
-    return status < 0 ? status : check_size(settings, error);
 }
 
 static int decode(struct settings *settings, struct text encoded, struct error *error)
 {
-    struct frame_scanner scanner = {0};
-    if (frame_scan(&scanner, FRAME_REQUEST_LIMITS, encoded.data, encoded.size) != FRAME_COMPLETE)
-        return error_set(error, SHOAL_EINVALID, "the options are malformed or too large");
-    pack_raw(&settings->encoded, encoded.data, scanner.size);
-    settings->zone = msgpack_zone_new(scanner.values * sizeof(msgpack_object) + 64);
-    msgpack_object map;
-    if (settings->encoded.failed || !settings->zone ||
-        msgpack_unpack(settings->encoded.data, scanner.size, NULL, settings->zone, &map) !=
-            MSGPACK_UNPACK_SUCCESS)
-        return error_no_memory(error);
-    int status = options_parse(&map, SESSION_OPTIONS, &settings->options, error);
-    return status < 0 ? status : read_values(settings, error);
+    struct options *options = &settings->options;
+    struct summary_options *summary = &settings->summary;
+    struct columns *columns = &settings->columns;
+    if (document_init(&settings->document, encoded, error) < 0 ||
+        options_parse(&settings->document.root, SESSION_OPTIONS, options, error) < 0)
+        return error->code;
+    read_numbers(settings);
+    if (fields_init(&settings->fields, option_get(options, OPTION_FIELDS), error) < 0 ||
+        check_method(settings, error) < 0 || check_size(settings, error) < 0 ||
+        columns_init(columns, options, summary->dims, &settings->fields, error) < 0)
+        return error->code;
+    summary->divisors = columns->divisors;
+    summary->n_sites = columns->n_sites;
+    summary->sites = columns->sites;
+    summary->site_costs = columns->site_costs;
+    return 0;
 }
 
 int settings_decode(struct text encoded, struct settings **out, struct error *error)
@@ -132,20 +167,37 @@ int settings_decode(struct text encoded, struct settings **out, struct error *er
     return status;
 }
 
-int settings_derive(const struct settings *base, const struct options *changes,
-                    struct settings **out, struct error *error)
+static int lay_over(struct draft *draft, const struct options *changes, msgpack_zone *zone,
+                    struct error *error)
 {
-    struct draft draft = {.options = base ? base->options : (struct options){0}};
+    struct options *options = &draft->options;
+    const msgpack_object *old_names = option_get(options, OPTION_NAMES);
+    const msgpack_object *new_names = option_get(changes, OPTION_NAMES);
+    options->given &= ~(changes->nil & REMOVABLE_OPTIONS);
     for (enum option_id option = 0; option < OPTION_COUNT; option++)
         if (changes->given & SESSION_OPTIONS & OPTION_BIT(option))
-            option_set(&draft.options, option, changes->values[option]);
-    fill_defaults(&draft);
+            option_set(options, option, changes->values[option]);
+    if (!new_names)
+        return 0;
+    option_set(options, OPTION_NAMES, &draft->defaults[OPTION_NAMES]);
+    return names_update(old_names, new_names, zone, &draft->defaults[OPTION_NAMES], error);
+}
 
+int settings_derive(const struct options *base, const struct options *changes,
+                    struct settings **out, struct error *error)
+{
+    struct draft draft = {.options = base ? *base : (struct options){0}};
     struct pack pack = {0};
-    options_pack(&draft.options, &pack);
-    int status = pack.failed ? error_no_memory(error)
+    msgpack_zone *zone = msgpack_zone_new(1024);
+    int status = zone ? lay_over(&draft, changes, zone, error) : error_no_memory(error);
+    if (status == 0) {
+        fill_defaults(&draft);
+        options_pack(&draft.options, &pack);
+        status = pack.failed ? error_no_memory(error)
                              : settings_decode((struct text){pack.data, pack.size}, out, error);
+    }
     pack_fini(&pack);
+    msgpack_zone_free(zone);
     return status;
 }
 
@@ -161,8 +213,8 @@ void settings_release(struct settings *settings)
     if (!settings || --settings->references > 0)
         return;
     fields_fini(&settings->fields);
-    msgpack_zone_free(settings->zone);
-    pack_fini(&settings->encoded);
+    columns_fini(&settings->columns);
+    document_fini(&settings->document);
     free(settings);
 }
 

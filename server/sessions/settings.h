@@ -7,27 +7,29 @@
 
 #include <stdatomic.h>
 
+#include "base/document.h"
 #include "engine/summary/summary.h"
-#include "sessions/fields.h"
-#include "sessions/options.h"
+#include "sessions/columns.h"
 
 struct settings {
     atomic_uint references;
-    struct pack encoded;
-    msgpack_zone *zone;
-    struct options options; /* decoded from `encoded` */
+    struct document document;
+    struct options options; /* in the document */
 
     struct summary_options summary; /* dims is 0 until the first point or option gives it */
     struct fields fields;
-    uint32_t k;
+    struct columns columns;
+    uint32_t k; /* 0 for automatic */
+    bool keeps_points;
 };
 
-/* The session options among `changes`, over `base` or, if that is NULL, over the defaults.
+/* The session options among `changes`, over `base`, which may be NULL, over the defaults. A nil in
+ * `changes` removes an option that has no default.
  * Errors: SHOAL_EINVALID, SHOAL_ETOO_LARGE, SHOAL_EBUSY. */
-int settings_derive(const struct settings *base, const struct options *changes,
+int settings_derive(const struct options *base, const struct options *changes,
                     struct settings **out, struct error *error);
 
-/* From another's `encoded`, with the same checks and errors. */
+/* From another's document, with the same checks and errors. */
 int settings_decode(struct text encoded, struct settings **out, struct error *error);
 
 /* Both accept NULL. */

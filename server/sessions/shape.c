@@ -85,7 +85,7 @@ static int derive(const struct settings *base, enum option_id option, const msgp
                          LIMIT_DIMS, dims);
     struct options shape = {0};
     option_set(&shape, option, value);
-    return settings_derive(base, &shape, out, error);
+    return settings_derive(&base->options, &shape, out, error);
 }
 
 static int derive_from_record(const struct settings *base, msgpack_object_map record,
@@ -100,8 +100,7 @@ static int derive_from_record(const struct settings *base, msgpack_object_map re
             n += is_field(&record.ptr[i], &fields[n].name);
         qsort(fields, n, sizeof *fields, field_compare);
         for (uint32_t i = 0; i < n; i++)
-            names[i] = (msgpack_object){
-                MSGPACK_OBJECT_STR, {.str = {(uint32_t)fields[i].name.size, fields[i].name.data}}};
+            names[i] = value_of_text(fields[i].name);
         const msgpack_object list = {MSGPACK_OBJECT_ARRAY, {.array = {n, names}}};
         status = derive(base, OPTION_FIELDS, &list, n, out, error);
     }

@@ -1,4 +1,4 @@
-/*     snapshot  format, settings, version, rows, count, weight, tally, marks, summary
+/*     snapshot  format, settings, version, rows, count, pinning, pulse, tally, marks, summary
  *     entry     first row, arrival, producer, seq, checksum, batch */
 #include "sessions/snapshot.h"
 
@@ -21,19 +21,21 @@ static struct text decode_sized(struct decoder *decoder)
 
 size_t snapshot_size(const struct state *state)
 {
-    return state->settings->encoded.size + state->marks.bytes +
+    return state->settings->document.encoded.size + state->marks.bytes +
            state_summary_stats(state).encoded_bytes;
 }
 
 void snapshot_encode(const struct state *state, struct encoder *encoder)
 {
-    const struct pack *settings = &state->settings->encoded;
+    const struct pack *settings = &state->settings->document.encoded;
     encode_u32(encoder, SNAPSHOT_FORMAT);
     encode_sized(encoder, (struct text){settings->data, settings->size});
     encode_u64(encoder, state->version);
     encode_u64(encoder, state->rows);
     encode_u64(encoder, state->count);
-    encode_f64(encoder, state->weight);
+    encode_u64(encoder, state->pin_at);
+    encode_u32(encoder, state->pinned);
+    pulse_encode(&state->pulse, encoder);
     tally_encode(&state->tally, encoder);
     marks_encode(&state->marks, encoder);
     encoder_section(encoder);
@@ -64,7 +66,10 @@ int snapshot_decode(struct decoder *decoder, struct state **out)
     state->version = decode_u64(decoder);
     state->rows = decode_u64(decoder);
     state->count = decode_u64(decoder);
-    state->weight = decode_f64(decoder);
+    state->pin_at = decode_u64(decoder);
+    state->pinned = decode_u32(decoder);
+    pulse_decode(&state->pulse, decoder);
+    decoder_require(decoder, state->count <= state->rows && state->rows < UINT64_C(1) << 62);
     status = tally_decode(&state->tally, options->dims, decoder);
     if (status == 0)
         status = marks_decode(&state->marks, decoder);

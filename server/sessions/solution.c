@@ -1,6 +1,7 @@
 #include "sessions/solution.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
@@ -13,12 +14,12 @@
 
 struct goal goal_served(const struct settings *settings)
 {
-    return (struct goal){.k = settings->k};
+    return (struct goal){.k = settings->k, .objective = settings->summary.objective};
 }
 
 bool goal_equal(struct goal a, struct goal b)
 {
-    return a.k == b.k;
+    return a.k == b.k && a.objective == b.objective && a.ball == b.ball && a.on_kept == b.on_kept;
 }
 
 struct solution *solution_new(void)
@@ -54,6 +55,8 @@ static bool is_younger(const struct solution *solution, double seconds)
 bool solution_suits(const struct solution *solution, const struct view *view,
                     const struct query *query)
 {
+    if (view->pinned && !query->unpinned && goal_equal(query->goal, goal_served(view->settings)))
+        return solution == view->served;
     if (!solution || !goal_equal(solution->goal, query->goal))
         return false;
     if (solution->version == view->version ||
@@ -61,7 +64,9 @@ bool solution_suits(const struct solution *solution, const struct view *view,
         return true;
     if (!query->tolerant || settings_are_facility(view->settings))
         return false;
-    double missed = view->weight - solution->weight;
+    double half_life = view->settings->summary.half_life;
+    double faded = half_life > 0 ? exp2((solution->present - view->present) / half_life) : 1;
+    double missed = fabs(view->weight - faded * solution->weight);
     return missed <= ALWAYS_TOLERATED * view->weight ||
            (missed <= BRIEFLY_TOLERATED * view->weight && is_younger(solution, BRIEFLY_SECONDS));
 }
@@ -69,11 +74,15 @@ bool solution_suits(const struct solution *solution, const struct view *view,
 void solution_encode(const struct solution *solution, struct encoder *encoder)
 {
     encode_u32(encoder, solution->goal.k);
+    encode_u32(encoder, solution->goal.objective);
+    encode_u32(encoder, solution->goal.ball);
+    encode_u32(encoder, solution->goal.on_kept);
     encode_u64(encoder, solution->revision);
     encode_f64(encoder, solution->solved_at);
     encode_u64(encoder, solution->version);
     encode_u64(encoder, solution->count);
     encode_f64(encoder, solution->weight);
+    encode_f64(encoder, solution->present);
     model_encode(solution->model, encoder);
 }
 
@@ -83,11 +92,17 @@ int solution_decode(struct decoder *decoder, struct solution **out)
     if (!solution)
         return -ENOMEM;
     solution->goal.k = decode_u32(decoder);
+    uint32_t objective = decode_u32(decoder);
+    if (decoder_require(decoder, objective <= OBJECTIVE_CENTER))
+        solution->goal.objective = objective;
+    solution->goal.ball = decode_u32(decoder);
+    solution->goal.on_kept = decode_u32(decoder);
     solution->revision = decode_u64(decoder);
     solution->solved_at = decode_f64(decoder);
     solution->version = decode_u64(decoder);
     solution->count = decode_u64(decoder);
     solution->weight = decode_f64(decoder);
+    solution->present = decode_f64(decoder);
     return model_decode(decoder, &solution->model);
 }
 

@@ -7,8 +7,14 @@
 
 /* What a model is solved for. */
 struct goal {
-    uint32_t k;
+    uint32_t k; /* 0 for automatic */
+    enum objective objective;
+    bool ball;
+    bool on_kept;
 };
+
+/* The k of a model that answers nothing, and is only there to pass on its ids. */
+#define GOAL_FORERUNNER UINT32_MAX
 
 /* It never changes once it is shared; threads share it by reference. */
 struct solution {
@@ -20,7 +26,7 @@ struct solution {
     /* Of the state that it was solved from. */
     uint64_t version;
     uint64_t count;
-    double weight;
+    double weight, present;
 };
 
 /* Enough of a session to answer from its served model. Zeroed, the session does not exist. */
@@ -28,13 +34,15 @@ struct view {
     struct settings *settings;
     struct solution *served; /* may be NULL */
     uint64_t version;
-    double weight;
+    double weight, present;
+    bool pinned;
 };
 
 struct query {
     struct goal goal;
     double max_age; /* seconds */
     bool tolerant;  /* takes a model that misses a few points, as `assign` does */
+    bool unpinned;  /* takes no model for being pinned */
 };
 
 /* The goal of the session's served model. Any other is exploratory. */
@@ -46,6 +54,11 @@ struct solution *solution_new(void);
 /* Both accept NULL. */
 struct solution *solution_retain(struct solution *solution);
 void solution_release(struct solution *solution);
+
+static inline bool solution_is_forerunner(const struct solution *solution)
+{
+    return solution->goal.k == GOAL_FORERUNNER;
+}
 
 /* Whether `solution`, which may be NULL, answers `query` on a session that looks like `view`. */
 bool solution_suits(const struct solution *solution, const struct view *view,

@@ -6,11 +6,11 @@
 
 #include "base/clock.h"
 #include "base/failure.h"
-#include "engine/solve/solve.h"
+
+#include "sessions/problem.h"
 #include "sessions/session.h"
 #include "sessions/worker.h"
 
-#define SLOW_WORK 2e8 /* points x centers x dimensions: about a second */
 #define REPORT_SECONDS 0.05
 
 struct solving {
@@ -24,10 +24,7 @@ struct solving {
     /* The solver thread's, until it posts `job` back. */
     struct job job;
     struct task task;
-    struct cloud *cloud;
-    struct solve_options options;
-    struct solution *previous;
-    struct solution *result;
+    struct problem problem;
     int status;
     double reported_at;
 
@@ -90,29 +87,35 @@ static void keep_exploratory(struct session *session, struct solution *solution)
     session->exploratory[0] = solution_retain(solution);
 }
 
-static void serve(struct session *session, struct solution *solution)
+static void hold(struct solution **slot, struct solution *solution)
 {
-    solution_release(session->served);
-    session->served = solution_retain(solution);
+    solution_retain(solution);
+    solution_release(*slot);
+    *slot = solution;
 }
 
-static void install(struct solving *solving)
+static void install(struct session *session, struct solution *solution, bool served)
 {
-    struct session *session = solving->session;
-    solving->result->revision = ++session->revision;
-    solving->result->solved_at = clock_unix();
-    if (solving->served)
-        serve(session, solving->result);
-    else
-        keep_exploratory(session, solving->result);
-    saving_note(session, solving->served ? UNSAVED_MODEL : UNSAVED_REVISION);
+    struct contents *contents = &session->contents;
+    solution->revision = ++session->revision;
+    solution->solved_at = clock_unix();
+    if (served) {
+        monitor_note_model(session, contents->served ? contents->served->model : NULL,
+                           solution->model);
+        hold(&contents->served, solution);
+        saving_note(session, UNSAVED_MODEL);
+    } else if (solution->goal.on_kept) {
+        hold(&contents->on_kept, solution);
+        saving_note(session, UNSAVED_KEPT_MODEL);
+    } else {
+        keep_exploratory(session, solution);
+        saving_note(session, UNSAVED_REVISION);
+    }
 }
 
 static void solving_free(struct solving *solving)
 {
-    cloud_free(solving->cloud);
-    solution_release(solving->previous);
-    solution_release(solving->result);
+    problem_fini(&solving->problem);
     free(solving);
 }
 
@@ -123,12 +126,12 @@ static void on_solved(struct job *job)
     bool solved = solving->status == 0 && !solving->stopped;
     LL_DELETE(session->solves, solving);
     if (solved)
-        install(solving);
+        install(session, solving->problem.result, solving->served);
     for (struct request *request = session->parked; request; request = request->next) {
         if (request->awaited != solving)
             continue;
         if (request->joined && solved)
-            request->solution = solution_retain(solving->result);
+            request->solution = solution_retain(solving->problem.result);
         else if (request->joined && solving->status == -ENOMEM)
             (void)error_no_memory(&request->error);
         request->awaited = NULL;
@@ -141,47 +144,26 @@ static void on_solved(struct job *job)
 static void run_solve(struct job *job)
 {
     struct solving *solving = container_of(job, struct solving, job);
-    solving->status = solving->stopped ? -ECANCELED
-                                       : solve(solving->cloud, &solving->options, &solving->task,
-                                               &solving->result->model);
+    solving->status =
+        solving->stopped ? -ECANCELED : problem_solve(&solving->problem, &solving->task);
     queue_post(&solving->session->worker->crew.queue, job, on_solved);
-}
-
-/* Without its model and revision. NULL if memory runs out. */
-static struct solution *solution_of_now(const struct state *state, struct goal goal)
-{
-    struct solution *solution = solution_new();
-    if (solution) {
-        solution->goal = goal;
-        solution->version = state->version;
-        solution->count = state->count;
-        solution->weight = state->weight;
-    }
-    return solution;
 }
 
 /* NULL if memory runs out. */
 static struct solving *start(struct session *session, struct goal goal, bool served)
 {
-    const struct state *state = session->state;
     struct solving *solving = calloc(1, sizeof *solving);
     if (!solving)
         return NULL;
-    solving->result = solution_of_now(state, goal);
-    if (!solving->result || summary_cloud(state->summary, &solving->cloud) < 0) {
+    if (problem_init(&solving->problem, &session->contents, goal, served) < 0) {
         solving_free(solving);
         return NULL;
     }
+    solving->problem.options.threads = session->worker->crews->cores;
     solving->session = session;
     solving->served = served;
-    solving->slow = (double)solving->cloud->n * goal.k * solving->cloud->dims > SLOW_WORK;
+    solving->slow = problem_is_slow(&solving->problem);
     solving->task.proceed = proceed;
-    solving->previous = served ? solution_retain(session->served) : NULL;
-    solving->options = (struct solve_options){
-        .k = goal.k,
-        .seed = state->settings->summary.seed,
-        .previous = solving->previous ? solving->previous->model : NULL,
-    };
     LL_PREPEND(session->solves, solving);
     struct crews *crews = session->worker->crews;
     queue_post(solving->slow ? &crews->slow.queue : &crews->quick.queue, &solving->job, run_solve);
@@ -192,8 +174,8 @@ static struct solving *start(struct session *session, struct goal goal, bool ser
 static struct solving *find_running(const struct session *session, struct goal goal, bool served)
 {
     struct solving *solving = session->solves;
-    while (solving &&
-           (solving->served != served || !(served || goal_equal(solving->result->goal, goal))))
+    while (solving && (solving->served != served ||
+                       !(served || goal_equal(solving->problem.result->goal, goal))))
         solving = solving->next;
     return solving;
 }
@@ -201,7 +183,7 @@ static struct solving *find_running(const struct session *session, struct goal g
 static int await(struct request *request, struct goal goal)
 {
     struct session *session = request->session;
-    bool served = goal_equal(goal, goal_served(session->state->settings));
+    bool served = goal_equal(goal, goal_served(session->contents.state->settings));
     struct solving *solving = find_running(session, goal, served);
     if (!solving)
         solving = start(session, goal, served);
@@ -209,21 +191,22 @@ static int await(struct request *request, struct goal goal)
         return error_no_memory(&request->error);
     solving->n_waiting++;
     request->awaited = solving;
-    request->joined = !solving->stopped && solving->result->version == session->state->version &&
-                      goal_equal(solving->result->goal, goal);
+    request->joined = !solving->stopped &&
+                      solving->problem.result->version == session->contents.state->version &&
+                      goal_equal(solving->problem.result->goal, goal);
     /* Its caller may be gone already. */
     return solving_leave(request) ? request_cancelled(request) : REQUEST_WAIT;
 }
 
 static int read_off_facilities(struct session *session, struct error *error)
 {
-    const struct state *state = session->state;
-    struct solution *solution = solution_of_now(state, goal_served(state->settings));
+    const struct state *state = session->contents.state;
+    struct solution *solution = solution_draft(state, goal_served(state->settings));
     int status = solution ? summary_model(state->summary, &solution->model) : -ENOMEM;
     if (status == 0) {
         solution->revision = session->revision;
         solution->solved_at = clock_unix();
-        serve(session, solution);
+        hold(&session->contents.served, solution);
     }
     solution_release(solution);
     return status < 0 ? error_no_memory(error) : 0;
@@ -232,8 +215,12 @@ static int read_off_facilities(struct session *session, struct error *error)
 static const struct solution *find_fresh(const struct session *session, const struct query *query)
 {
     struct view view = session_view(session);
+    if (query->goal.on_kept)
+        return solution_suits(session->contents.on_kept, &view, query) ? session->contents.on_kept
+                                                                       : NULL;
     if (goal_equal(query->goal, goal_served(view.settings)))
-        return solution_suits(session->served, &view, query) ? session->served : NULL;
+        return solution_suits(session->contents.served, &view, query) ? session->contents.served
+                                                                      : NULL;
     for (size_t i = 0; i < SESSION_EXPLORATORY_MODELS; i++)
         if (solution_suits(session->exploratory[i], &view, query))
             return session->exploratory[i];
@@ -243,14 +230,18 @@ static const struct solution *find_fresh(const struct session *session, const st
 int solving_find(struct request *request, const struct query *query, const struct solution **out)
 {
     struct session *session = request->session;
-    const struct settings *settings = session->state->settings;
-    struct summary_stats stats = state_summary_stats(session->state);
+    const struct settings *settings = session->contents.state->settings;
+    struct summary_stats stats = state_summary_stats(session->contents.state);
+    if (request->kind == REQUEST_READ)
+        session->queried_at = clock_unix();
     *out = request->solution ? request->solution : find_fresh(session, query);
     if (*out || stats.facilities == 0)
         return 0;
+    if (query->goal.on_kept)
+        return await(request, query->goal);
     if (settings_are_facility(settings)) {
         int status = read_off_facilities(session, &request->error);
-        *out = session->served;
+        *out = session->contents.served;
         return status;
     }
     if (!stats.lossless && query->goal.k > settings->summary.capacity / 4)
@@ -264,7 +255,7 @@ int solving_find(struct request *request, const struct query *query, const struc
 bool solving_leave(struct request *request)
 {
     struct solving *solving = request->awaited;
-    if (request->abandoned && solving->slow)
+    if (request->abandoned && solving->slow && request->kind != REQUEST_INGEST)
         request->cancelled = true;
     if (!request->cancelled)
         return false;
@@ -278,11 +269,32 @@ bool solving_leave(struct request *request)
     return true;
 }
 
+int solving_serve_now(struct session *session)
+{
+    struct problem problem;
+    int status = problem_init(&problem, &session->contents,
+                              goal_served(session->contents.state->settings), true);
+    if (status == 0)
+        status = problem_solve(&problem, NULL);
+    if (status == 0)
+        install(session, problem.result, true);
+    problem_fini(&problem);
+    return status;
+}
+
+void solving_stop_served(struct session *session)
+{
+    for (struct solving *solving = session->solves; solving; solving = solving->next)
+        if (solving->served)
+            solving->stopped = true;
+}
+
 void solving_forget(struct session *session)
 {
     for (struct solving *solving = session->solves; solving; solving = solving->next)
         solving->stopped = true;
-    serve(session, NULL);
+    for (struct request *request = session->parked; request; request = request->next)
+        hold(&request->solution, NULL);
     for (size_t i = 0; i < SESSION_EXPLORATORY_MODELS; i++) {
         solution_release(session->exploratory[i]);
         session->exploratory[i] = NULL;

@@ -14,7 +14,12 @@ int solving_find(struct request *request, const struct query *query, const struc
  * solve stops it and stays until it has stopped, so a solve never outlives its session. */
 bool solving_leave(struct request *request);
 
-/* Releases the session's models, and stops its solves. Their requests will run again. */
+/* Solves and serves a model on the spot, for a session that has points. Errors: -ENOMEM. */
+int solving_serve_now(struct session *session);
+
+/* These two stop solves, whose requests will run again: those for the served model; or all, and
+ * then the exploratory models go too. */
+void solving_stop_served(struct session *session);
 void solving_forget(struct session *session);
 
 #endif

@@ -1,7 +1,10 @@
 #include "sessions/state.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
+
+#include "proto/array.h"
 
 struct state *state_new(void)
 {
@@ -24,8 +27,12 @@ int state_configure(struct state *state, struct settings *settings)
     int status = 0;
     if (!state->summary && settings->summary.dims > 0)
         status = summary_new(&settings->summary, &state->summary);
-    else if (state->summary && settings->summary.capacity > state->settings->summary.capacity)
+    else if (state->summary && settings_difference(settings, state->settings,
+                                                   OPT(CAPACITY) | OPT(HALF_LIFE)) != OPTION_COUNT)
         status = summary_configure(state->summary, &settings->summary);
+    if (!state->settings ||
+        settings_difference(settings, state->settings, OPT(PIN_AFTER)) != OPTION_COUNT)
+        state->pin_at = option_uint(&settings->options, OPTION_PIN_AFTER, 0);
     settings_retain(settings);
     settings_release(state->settings);
     state->settings = settings;
@@ -38,6 +45,8 @@ static struct summary_batch batch_of_run(const struct batch *batch, struct run r
     return (struct summary_batch){
         .rows = rows_slice(batch->rows, run.index, run.n),
         .weights = batch->weights ? batch->weights + run.index : NULL,
+        .times = batch->times ? batch->times + run.index : NULL,
+        .time = batch->time,
         .first_row = first_row + run.row,
     };
 }
@@ -67,13 +76,21 @@ int state_add(struct state *state, const struct batch *batch, const struct stamp
                              decisions_of_run(decisions, run, &(struct assignment){0}));
     }
 
-    for (size_t i = 0; batch->weights && i < batch->rows.n; i++)
-        state->weight += batch->weights[i];
-    if (!batch->weights)
-        state->weight += (double)batch->rows.n;
+    pulse_note_arrival(&state->pulse, stamp->arrival);
     state->version += batch->rows.n > 0;
     state->count += batch->rows.n;
     state->rows += batch->n;
+    return status;
+}
+
+int state_merge(struct state *state, const struct state *other)
+{
+    int status = tally_merge(&state->tally, &other->tally);
+    if (status == 0 && other->summary)
+        status = summary_merge(state->summary, other->summary, state->rows);
+    state->version += other->count > 0;
+    state->count += other->count;
+    state->rows += other->rows;
     return status;
 }
 
@@ -92,7 +109,7 @@ int state_recall(const struct state *state, const struct batch *batch, uint64_t 
 struct summary_stats state_summary_stats(const struct state *state)
 {
     return state->summary ? summary_stats(state->summary)
-                          : (struct summary_stats){.lossless = true};
+                          : (struct summary_stats){.lossless = true, .present = -INFINITY};
 }
 
 bool state_is_full(const struct state *state)
@@ -101,19 +118,40 @@ bool state_is_full(const struct state *state)
            state_summary_stats(state).facilities == state->settings->summary.capacity;
 }
 
-void state_describe(const struct state *state, const char *name, struct pack *pack)
+static void describe_scale(const struct state *state, uint32_t warm_up_left,
+                           struct pack_entries *map)
+{
+    const double *divisors = state->summary ? summary_divisors(state->summary) : NULL;
+    const struct summary_options *options = &state->settings->summary;
+    if (divisors)
+        array_pack_doubles(pack_key(map, "scale"), divisors, options->dims, false);
+    else
+        pack_nil(pack_key(map, "scale"));
+    if (options->scaling == SCALING_STANDARD) {
+        pack_bool(pack_key(map, "warming_up"), warm_up_left > 0 || !state->summary);
+        pack_uint(pack_key(map, "warm_up_left"), warm_up_left);
+    }
+}
+
+void state_describe(const struct state *state, const char *name, size_t kept_bytes,
+                    struct pack_entries *map)
 {
     const struct settings *settings = state->settings;
     struct summary_stats stats = state_summary_stats(state);
-    struct pack_entries map = pack_entries(pack);
-    pack_string(pack_key(&map, "name"), name);
-    settings_pack_shape(settings, &map);
-    pack_raw(pack_key(&map, "options"), settings->encoded.data, settings->encoded.size);
-    pack_uint(pack_key(&map, "count"), state->count);
-    pack_double(pack_key(&map, "weight"), state->weight);
-    tally_describe(&state->tally, &settings->fields, &map);
-    pack_uint(pack_key(&map, "facilities"), stats.facilities);
-    pack_uint(pack_key(&map, "capacity"), settings->summary.capacity);
-    pack_bool(pack_key(&map, "full"), state_is_full(state));
-    pack_uint(pack_key(&map, "bytes"), sizeof *state + stats.memory_bytes + state->marks.bytes);
+    pack_string(pack_key(map, "name"), name);
+    settings_pack_shape(settings, map);
+    pack_raw(pack_key(map, "options"), settings->document.encoded.data,
+             settings->document.encoded.size);
+    pack_uint(pack_key(map, "count"), state->count);
+    pack_double(pack_key(map, "weight"), stats.weight);
+    pack_uint(pack_key(map, "rows"), state->rows);
+    pack_bool(pack_key(map, "pinned"), state->pinned);
+    describe_scale(state, stats.warm_up_left, map);
+    pulse_describe(&state->pulse, map);
+    tally_describe(&state->tally, &settings->fields, map);
+    pack_uint(pack_key(map, "facilities"), stats.facilities);
+    pack_uint(pack_key(map, "capacity"), settings->summary.capacity);
+    pack_bool(pack_key(map, "full"), state_is_full(state));
+    pack_uint(pack_key(map, "bytes"),
+              sizeof *state + stats.memory_bytes + state->marks.bytes + kept_bytes);
 }

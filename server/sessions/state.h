@@ -5,6 +5,7 @@
 #define SHOAL_SESSIONS_STATE_H
 
 #include "sessions/marks.h"
+#include "sessions/pulse.h"
 #include "sessions/tally.h"
 
 struct state {
@@ -13,7 +14,9 @@ struct state {
     uint64_t version;        /* rises whenever the summary changes */
     uint64_t rows;           /* sent so far: the number of the next */
     uint64_t count;          /* accepted so far */
-    double weight;
+    uint64_t pin_at;         /* the count at which to pin; 0 if there is none ahead */
+    bool pinned;
+    struct pulse pulse;
     struct tally tally;
     struct marks marks;
 };
@@ -31,6 +34,9 @@ int state_configure(struct state *state, struct settings *settings);
 int state_add(struct state *state, const struct batch *batch, const struct stamp *stamp,
               const struct assignment *decisions);
 
+/* Adds a state that merging has found fit, numbering its rows behind this one's. */
+int state_merge(struct state *state, const struct state *other);
+
 /* The decisions on a batch that a facility session added at `first_row`. Changes nothing. */
 int state_recall(const struct state *state, const struct batch *batch, uint64_t first_row,
                  const struct assignment *decisions);
@@ -39,7 +45,8 @@ struct summary_stats state_summary_stats(const struct state *state);
 /* Whether a facility session can open no more. */
 bool state_is_full(const struct state *state);
 
-/* Writes the reply of `describe`. */
-void state_describe(const struct state *state, const char *name, struct pack *pack);
+/* Fills in the reply of `describe`. */
+void state_describe(const struct state *state, const char *name, size_t kept_bytes,
+                    struct pack_entries *map);
 
 #endif

@@ -34,6 +34,17 @@ int tally_count_faults(struct tally *tally, const struct batch *batch, uint32_t 
     return 0;
 }
 
+int tally_merge(struct tally *tally, const struct tally *other)
+{
+    if (other->n_fields > 0 && !reserve_fields(tally, other->n_fields))
+        return -ENOMEM;
+    for (uint32_t dim = 0; dim < other->n_fields; dim++)
+        tally->by_field[dim] += other->by_field[dim];
+    for (enum fault_reason reason = 1; reason < FAULT_REASONS; reason++)
+        tally->by_reason[reason] += other->by_reason[reason];
+    return 0;
+}
+
 static bool note(struct tally *tally, struct text name)
 {
     for (unsigned i = 0; i < tally->n_ignored; i++)

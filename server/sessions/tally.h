@@ -17,6 +17,7 @@ void tally_fini(struct tally *tally);
 
 /* Errors: -ENOMEM. */
 int tally_count_faults(struct tally *tally, const struct batch *batch, uint32_t dims);
+int tally_merge(struct tally *tally, const struct tally *other);
 /* Whether the batch had a key that is new to the list, which holds the first few. */
 bool tally_note_ignored(struct tally *tally, const struct batch *batch);
 

@@ -29,6 +29,8 @@ static void finish(struct request *request, int status)
     solution_release(request->solution);
     request->solution = NULL;
     request->view = view_retain(session_view(request->session));
+    request->transferring = request->session->transfers != NULL;
+    jobs_move(&request->events, &request->session->monitor.events);
     saving_release(request);
 }
 
@@ -64,6 +66,7 @@ static int attempt(struct request *request)
         return REQUEST_WAIT;
     if (!session->loaded && session_load(session, &request->error) < 0)
         return request->error.code;
+    monitor_follow(session, request->interests);
     return request->run(request);
 }
 

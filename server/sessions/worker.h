@@ -4,9 +4,10 @@
 
 #include "base/crew.h"
 #include "sessions/request.h"
+#include "sessions/templates.h"
 #include "store/store.h"
 
-/* The threads that workers hand things to. */
+/* What all workers share: above all, the threads that they hand things to. */
 struct crews {
     struct queue loop;
     struct crew store;
@@ -14,6 +15,8 @@ struct crews {
     struct crew quick;    /* solves that take a moment */
     struct crew slow;     /* and long ones, which must not hold those up */
     _Atomic uint64_t saving_nanoseconds;
+    const struct template *templates;
+    unsigned cores; /* for one long solve */
 };
 
 struct worker {

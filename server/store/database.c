@@ -33,6 +33,8 @@ static int bind(sqlite3_stmt *statement, int index, const struct binding *bindin
     const char *data = binding->bytes.size ? binding->bytes.data : ""; /* NULL would bind NULL */
     if (binding->type == BINDING_INTEGER)
         return sqlite3_bind_int64(statement, index, binding->integer);
+    if (binding->type == BINDING_REAL)
+        return sqlite3_bind_double(statement, index, binding->real);
     if (binding->type == BINDING_TEXT)
         return sqlite3_bind_text64(statement, index, data, binding->bytes.size, SQLITE_STATIC,
                                    SQLITE_UTF8);

@@ -28,14 +28,17 @@ struct binding {
     enum {
         BINDING_END,
         BINDING_INTEGER,
+        BINDING_REAL,
         BINDING_TEXT,
         BINDING_BLOB,
     } type;
     int64_t integer;
+    double real;
     struct text bytes; /* borrowed until the statement has run */
 };
 
 #define BIND_INTEGER(value) ((struct binding){BINDING_INTEGER, .integer = (int64_t)(value)})
+#define BIND_REAL(value) ((struct binding){BINDING_REAL, .real = (value)})
 #define BIND_TEXT(text) ((struct binding){BINDING_TEXT, .bytes = (text)})
 #define BIND_BLOB(text) ((struct binding){BINDING_BLOB, .bytes = (text)})
 #define BINDINGS(...) ((const struct binding[]){__VA_ARGS__, {.type = BINDING_END}})

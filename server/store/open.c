@@ -32,7 +32,9 @@ static const char settings[] =
 static const char schema[] =
     "BEGIN IMMEDIATE;"
     "CREATE TABLE sessions (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE,"
-    "    revision INTEGER NOT NULL, description BLOB NOT NULL);"
+    "    revision INTEGER, last_write REAL, last_arrival REAL, worst_score REAL, silence REAL,"
+    "    expire REAL, description BLOB);"
+    "CREATE INDEX expiring ON sessions (last_write + expire) WHERE expire > 0;"
     "CREATE TABLE parts (id INTEGER PRIMARY KEY, session INTEGER NOT NULL, kind INTEGER NOT NULL,"
     "    checksum INTEGER NOT NULL, data BLOB NOT NULL);"
     "CREATE INDEX parts_of_session ON parts (session, kind);"

@@ -43,18 +43,52 @@ int store_load(struct store *store, const char *name, struct stored_session *out
     return status;
 }
 
+/* The names with the prefix ?1: no UTF-8 holds the byte 0xff. */
+#define ENTRIES "SELECT name, description, last_arrival FROM sessions "
+#define PREFIXED "name >= ?1 AND name < ?1 || CAST(x'ff' AS TEXT) "
+#define RANKED(column)                                                          \
+    ENTRIES "WHERE " PREFIXED "AND (?2 = '' OR (?3 * " column ", name) >"       \
+            "    (SELECT ?3 * " column ", name FROM sessions WHERE name = ?2))" \
+            "    ORDER BY ?3 * " column ", name LIMIT ?4"
+
+static sqlite3_stmt *query_listing(struct store *store, const struct store_listing *listing)
+{
+    struct binding prefix = BIND_TEXT(listing->prefix);
+    struct binding after = BIND_TEXT(listing->after);
+    struct binding from = BIND_REAL(listing->from);
+    struct binding until = BIND_REAL(listing->until);
+    switch (listing->order) {
+    case LISTING_BY_NAME:
+        return database_query(store,
+                              ENTRIES "WHERE name >= max(?1, ?2) AND name != ?2 AND"
+                                      "    name < ?1 || CAST(x'ff' AS TEXT) ORDER BY name",
+                              BINDINGS(prefix, after));
+    case LISTING_SILENT:
+        return database_query(store,
+                              ENTRIES "WHERE " PREFIXED "AND last_arrival > 0 AND"
+                                      "    last_arrival + iif(?2, ?2, silence) > ?3 AND"
+                                      "    last_arrival + iif(?2, ?2, silence) <= ?4 ORDER BY name",
+                              BINDINGS(prefix, BIND_REAL(listing->silence), from, until));
+    case LISTING_EXPIRED:
+        return database_query(
+            store, ENTRIES "WHERE expire > 0 AND last_write + expire <= ?2 AND ?1 + expire <= ?2",
+            BINDINGS(from, until));
+    default:
+        return database_query(store,
+                              listing->order == LISTING_BY_SCORE ? RANKED("worst_score")
+                                                                 : RANKED("last_arrival"),
+                              BINDINGS(prefix, after, BIND_INTEGER(listing->reverse ? 1 : -1),
+                                       BIND_INTEGER(listing->limit)));
+    }
+}
+
 int store_list(struct store *store, struct store_listing *listing, struct error *error)
 {
-    sqlite3_stmt *rows = database_query(
-        store,
-        "SELECT name, description FROM sessions WHERE name >= max(?1, ?2) AND name != ?2"
-        "    ORDER BY name",
-        BINDINGS(BIND_TEXT(listing->prefix), BIND_TEXT(listing->after)));
-    while (database_next(store, rows)) {
-        struct text name = database_bytes(rows, 0);
-        if (!text_starts_with(name, listing->prefix) ||
-            !listing->visit(listing, name, database_bytes(rows, 1)))
-            break;
+    sqlite3_stmt *rows = query_listing(store, listing);
+    for (bool more = true; more && database_next(store, rows);) {
+        struct store_entry entry = {database_bytes(rows, 0), database_bytes(rows, 1),
+                                    sqlite3_column_double(rows, 2)};
+        more = listing->visit(listing, &entry);
     }
     return database_finish(store, "read from the database", error);
 }

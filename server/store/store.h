@@ -13,9 +13,11 @@ struct store;
 
 /* What a session is made of. The values are stored. */
 enum record {
-    RECORD_SNAPSHOT, /* replaced as a whole, which retires the journal */
-    RECORD_JOURNAL,  /* appended to */
-    RECORD_MODEL,    /* replaced as a whole */
+    RECORD_SNAPSHOT,   /* replaced as a whole, which retires the journal */
+    RECORD_JOURNAL,    /* appended to */
+    RECORD_MODEL,      /* replaced as a whole */
+    RECORD_KEPT_MODEL, /* likewise */
+    RECORD_KEPT,       /* appended to */
     RECORD_KINDS,
 };
 
@@ -26,13 +28,22 @@ int store_open_reader(const struct store *writer, struct store **out, struct err
 /* Readers close before their writer. Accepts NULL. */
 void store_close(struct store *store);
 
+/* What sessions are sorted and found by. Times are Unix seconds; 0 stands for none. */
+struct store_keys {
+    double last_write, last_arrival;
+    double worst_score; /* negative for none */
+    double silence;     /* seconds after the last arrival */
+    double expire;      /* seconds after the last write */
+};
+
 /* One session's share of a commit. */
 struct store_change {
     struct store_change *next;
     const char *name;
-    bool erase;                           /* first remove what is stored under the name */
-    struct text description;              /* what store_list yields; empty if the session is gone */
-    uint64_t revision;                    /* the highest that the name has used */
+    bool erase;              /* first remove what is stored under the name */
+    struct text description; /* what store_list yields; empty if the session is gone */
+    uint64_t revision;       /* the highest that the name has used */
+    struct store_keys keys;
     struct encoder records[RECORD_KINDS]; /* an empty one leaves its kind alone */
 };
 
@@ -60,11 +71,29 @@ struct stored_session {
 int store_load(struct store *store, const char *name, struct stored_session *out,
                struct error *error);
 
+enum listing_order {
+    LISTING_BY_NAME,    /* in byte order */
+    LISTING_BY_ARRIVAL, /* the latest first */
+    LISTING_BY_SCORE,   /* the worst first */
+    LISTING_SILENT,     /* by name, those that fell silent after `from` and by `until` */
+    LISTING_EXPIRED, /* those that have expired by `until`, counting from `from` at the earliest */
+};
+
+struct store_entry {
+    struct text name, description;
+    double last_arrival;
+};
+
 struct store_listing {
+    enum listing_order order;
     struct text prefix;
-    struct text after; /* start behind this name */
-    /* Gets the sessions in the byte order of their names, until it returns false. */
-    bool (*visit)(struct store_listing *listing, struct text name, struct text description);
+    struct text after; /* start behind the session of this name */
+    bool reverse;      /* by arrival or score */
+    uint64_t limit;    /* by arrival or score: no more than this many are visited */
+    double from, until;
+    double silence; /* seconds; 0 for each session's own */
+    /* Gets the sessions until it returns false. */
+    bool (*visit)(struct store_listing *listing, const struct store_entry *entry);
 };
 
 /* Errors: SHOAL_ESTORAGE. */

@@ -66,10 +66,10 @@ static void write_record(struct target target, const struct encoder *record)
 {
     if (target.kind == RECORD_SNAPSHOT)
         delete_parts((struct target){target.store, target.session, RECORD_JOURNAL}, 0);
-    if (target.kind == RECORD_SNAPSHOT || target.kind == RECORD_MODEL)
-        replace_parts(target, record);
-    else
+    if (target.kind == RECORD_JOURNAL || target.kind == RECORD_KEPT)
         append_parts(target, record, 0);
+    else
+        replace_parts(target, record);
 }
 
 /* Returns by how much the number of sessions changes. */
@@ -87,12 +87,17 @@ static int write_change(struct store *store, const struct store_change *change)
         return -existed;
     }
 
-    if (existed)
-        database_run(store, "UPDATE sessions SET revision = ?, description = ? WHERE id = ?",
-                     BINDINGS(revision, BIND_BLOB(change->description), BIND_INTEGER(id)));
-    else
-        id = database_run(store, "INSERT INTO sessions VALUES (NULL, ?, ?, ?) RETURNING id",
-                          BINDINGS(name, revision, BIND_BLOB(change->description)));
+    if (!existed)
+        id = database_run(store, "INSERT INTO sessions (name) VALUES (?) RETURNING id",
+                          BINDINGS(name));
+    const struct store_keys *keys = &change->keys;
+    database_run(store,
+                 "UPDATE sessions SET revision = ?, last_write = ?, last_arrival = ?,"
+                 "    worst_score = ?, silence = ?, expire = ?, description = ? WHERE id = ?",
+                 BINDINGS(revision, BIND_REAL(keys->last_write), BIND_REAL(keys->last_arrival),
+                          BIND_REAL(keys->worst_score), BIND_REAL(keys->silence),
+                          BIND_REAL(keys->expire), BIND_BLOB(change->description),
+                          BIND_INTEGER(id)));
     for (enum record kind = 0; kind < RECORD_KINDS; kind++)
         if (change->records[kind].size > 0)
             write_record((struct target){store, id, kind}, &change->records[kind]);

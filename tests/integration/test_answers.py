@@ -89,6 +89,7 @@ def test_an_unchanged_session_serves_the_same_model(client, restart):
 
 
 def test_assign_solves_anew_when_the_model_misses_most_of_the_weight(client):
+    client.create("s", k=2)
     client.add("s", column(0))
     client.centers("s")
 

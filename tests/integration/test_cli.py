@@ -49,7 +49,7 @@ def test_a_sessions_life(shoal):
 
 @pytest.mark.parametrize("values", [[1.7e12 + 0.25, 1.7e12 + 0.5], [1e-15, 3e-15], [0.5, 2e20]])
 def test_tables_tell_values_apart(shoal, values):
-    shoal("add", "s", "-", stdin=npy(np.array(values)))
+    shoal("add", "s", "-", "-k", 2, stdin=npy(np.array(values)))
     assert sorted(float(row[3]) for row in table(shoal("centers", "s").out)[1:]) == values
 
 

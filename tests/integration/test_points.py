@@ -28,7 +28,7 @@ def test_every_form_carries_the_same_points(client, form):
 
     assert (reply["accepted"], reply["dims"]) == (3, 2)
     assert sorted(client.summary("s")["points"]) == sorted(ROWS)
-    assert list(client.assign("s", FORMS[form])["distances"]) == [0, 0, 0]
+    assert list(client.assign("s", FORMS[form], k=3)["distances"]) == [0, 0, 0]
 
 
 def test_a_flat_list_is_always_one_point(client):

@@ -47,7 +47,7 @@ def test_senseless_options_create_nothing(client, options):
 def test_the_widest_points_allowed_work(client):
     client.add("s", np.eye(3, 8192))
 
-    assert client.assign("s", np.eye(1, 8192))["distances"].tolist() == [0]
+    assert client.assign("s", np.eye(1, 8192), k=3)["distances"].tolist() == [0]
     with pytest.raises(Exception, match=r"^(invalid|too_large): .*8192"):
         client.add("wider", np.eye(1, 8193))
 
