@@ -45,7 +45,7 @@ export function figures(session, rate) {
   const score = session.worst_score;
   return [
     figure("Points", format.compact(session.count), session.last_arrival ? arrival : "none yet"),
-    figure("Rate", format.compact(rate && Number(rate.toFixed(1))), "points a second"),
+    figure("Rate", format.rate(rate), "points a second"),
     figure("Worst score", format.score(score), "about 1 is ordinary", format.severity(score)),
     figure(
       "Facilities",

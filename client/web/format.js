@@ -1,6 +1,6 @@
 /** Numbers and times, for people. */
 
-export const NOTHING = "–";
+const NOTHING = "–";
 
 const ANOMALOUS_SCORE = 4;
 const ALARMING_SCORE = 10;
@@ -23,6 +23,11 @@ function isExtreme(value) {
 export function compact(value) {
   if (!Number.isFinite(value)) return NOTHING;
   return isExtreme(value) ? value.toExponential(1) : compactFormat.format(value);
+}
+
+export function rate(value, unit = "") {
+  if (value === null) return NOTHING;
+  return compact(Number(value.toFixed(value < 10 ? 1 : 0))) + unit;
 }
 
 export function whole(value) {

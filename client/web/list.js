@@ -17,11 +17,7 @@ function row(session) {
     "tr",
     {},
     element("td", {}, element("a", { href: linkTo(name), title: name }, name)),
-    element(
-      "td",
-      {},
-      rate === null ? format.NOTHING : `${format.compact(Number(rate.toFixed(1)))}/s`,
-    ),
+    element("td", {}, format.rate(rate, "/s")),
     element("td", { className: "muted" }, format.age(arrival)),
     element(
       "td",

@@ -52,7 +52,12 @@ const centerLabels = {
 
 function chartConfig() {
   const titled = () =>
-    axis({ grace: "6%", title: { display: true, color: () => themeColor("muted") } });
+    axis({
+      grace: "8%",
+      bounds: "data",
+      ticks: { includeBounds: false },
+      title: { display: true, color: () => themeColor("muted") },
+    });
   const centers = {
     data: [],
     pointStyle: "rectRot",
@@ -125,8 +130,7 @@ export class Plot {
     this.#fields = JSON.stringify(names);
     this.#components = undefined;
     const choices = names.map((name, i) => [`field:${i}`, name]);
-    if (names.length > 1)
-      choices.push(["component:0", "Component 1"], ["component:1", "Component 2"]);
+    if (names.length > 1) choices.push(["component:0", "PC 1"], ["component:1", "PC 2"]);
     choices.push(["weight", "Weight"]);
     const defaults = [
       ["field:0", "weight"],

@@ -12,7 +12,6 @@ import { Rate } from "./rate.js";
 
 const INTERVAL_MS = 2000;
 const MODEL_MAX_AGE_SECONDS = 2;
-const CURVE_INTERVAL_MS = 20_000;
 const MOST_SUMMARY_NUMBERS = 500_000;
 
 function samplePoint({ fields, dims }) {
@@ -29,7 +28,6 @@ export class SessionPage {
   #palette = new Palette();
   #panels;
   #drawn = null;
-  #curve = { count: 0, time: 0 };
 
   constructor(root, name) {
     const { signal } = this.#closing;
@@ -39,7 +37,7 @@ export class SessionPage {
     this.#find(".name").textContent = name;
     this.#panels = {
       plot: new Plot(this.#find(".plot"), signal),
-      explorer: new Explorer(this.#find(".explore"), () => this.#poller.now(), signal),
+      explorer: new Explorer(this.#find(".explore"), name, () => this.#poller.now(), signal),
       table: new CenterTable(this.#find(".centers")),
       events: new EventLog(this.#find(".events"), name, signal),
     };
@@ -65,10 +63,7 @@ export class SessionPage {
     try {
       const session = await this.#get();
       this.#describe(session);
-      if (session.facilities) {
-        await this.#refreshModel(session);
-        await this.#refreshCurve(session);
-      }
+      if (session.facilities) await this.#refreshModel(session);
       say(this.#find(".problem"), null);
     } catch (error) {
       if (!this.#closing.signal.aborted) this.#complain(error);
@@ -94,9 +89,9 @@ export class SessionPage {
     reconcile(this.#find(".figures"), figures(session, this.#rate.update(session.count)));
     this.#find(".panels").hidden = !session.facilities;
     this.#find(".empty").hidden = Boolean(session.facilities);
-    this.#find(".explore").hidden = session.options.method === "facility";
     if (!session.facilities)
       say(this.#find(".empty code"), curlAdd(this.#name, [samplePoint(session)]));
+    this.#panels.explorer.follow(session);
     this.#panels.events.follow();
   }
 
@@ -121,14 +116,5 @@ export class SessionPage {
     table.show(model, colors, k !== null);
     if (k === null) explorer.showServed(model.k);
     this.#drawn = model.pinned || model.count >= session.count ? state : null;
-  }
-
-  /** A curve takes many solves, so it is fetched rarely, unless the session is still young. */
-  async #refreshCurve({ count, options }) {
-    const { count: seen, time } = this.#curve;
-    const isDue = count > 2 * seen || count < seen || Date.now() - time > CURVE_INTERVAL_MS;
-    if (options.method === "facility" || count === seen || !isDue) return;
-    this.#panels.explorer.showCurve(await this.#get("curve"));
-    this.#curve = { count, time: Date.now() };
   }
 }
