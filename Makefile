@@ -1,4 +1,4 @@
-# Targets: all, demo, test, lint, format, bench, install, uninstall, clean; see docs/development.md.
+# Targets: all, demo, test, lint, format, bench, install, uninstall, deb, clean; see docs/development.md.
 # Everything is built under $(BUILD). SANITIZE=address,undefined or =thread instruments it.
 BUILD    ?= build
 SANITIZE ?=
@@ -38,10 +38,10 @@ CLI    := $(call objects,$(call sources,client/cli))
 
 ENGINE_LIBS = $(call libs,libxxhash)
 CLIENT_LIBS = $(call libs,$(MSGPACK)) -lunistring
-SERVER_LIBS = $(CLIENT_LIBS) $(ENGINE_LIBS) $(call libs,libuv sqlite3 inih)
+SERVER_LIBS = $(CLIENT_LIBS) $(ENGINE_LIBS) $(call libs,libuv sqlite3 inih libsystemd)
 CLI_LIBS    = $(CLIENT_LIBS) $(call libs,jansson) -lcsv
 
-LIBRARY_HEADERS := csv.h ini.h jansson.h msgpack.h sqlite3.h unistr.h uthash.h uv.h xxhash.h
+LIBRARY_HEADERS := csv.h ini.h jansson.h msgpack.h sqlite3.h systemd/sd-daemon.h unistr.h uthash.h uv.h xxhash.h
 
 PROGRAMS := shoald shoal
 SONAME   := libshoal.so.0

@@ -44,6 +44,6 @@ int main(int argc, char **argv)
     config_fini(&config);
     if (status >= 0)
         return EXIT_SUCCESS;
-    log_line("%s", error.text);
+    log_error("%s", error.text);
     return status == SHOAL_EINVALID ? EXIT_USAGE : EXIT_FAILURE;
 }

@@ -8,6 +8,7 @@
 #include "engine/kernels/kernels.h"
 #include "net/connection.h"
 #include "net/socket.h"
+#include "net/systemd.h"
 
 #define TICK_MS 1000
 #define GRACE_MS 3000 /* for clients to read their last replies */
@@ -74,7 +75,8 @@ static void on_signal(uv_signal_t *signal, int number)
     struct loop *loop = loop_of(signal);
     if (loop->stopping)
         return;
-    log_line("stopping on %s", number == SIGTERM ? "SIGTERM" : "SIGINT");
+    log_info("stopping on %s", number == SIGTERM ? "SIGTERM" : "SIGINT");
+    systemd_stopping();
     loop->stopping = true;
     uv_close((uv_handle_t *)&loop->listener, NULL);
     uv_timer_start(&loop->grace, on_grace_over, GRACE_MS, 0);
@@ -115,6 +117,7 @@ static void serve(struct loop *loop, const struct config *config)
 
     sessions_set_waker(sessions, wake, &loop->collect);
     uv_timer_start(&loop->tick, on_tick, 0, TICK_MS);
+    systemd_ready("Listening on %s", address.text);
     uv_run(&loop->uv, UV_RUN_DEFAULT);
     sessions_set_waker(sessions, NULL, NULL);
 }

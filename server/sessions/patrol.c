@@ -84,7 +84,7 @@ static int expire(struct request *request)
     double now = clock_unix();
     if (seconds > 0 && now - state->pulse.last_write >= seconds &&
         now - session->queried_at >= seconds) {
-        log_line("session \"%s\" has expired", session->name);
+        log_info("session \"%s\" has expired", session->name);
         session_drop(session);
     }
     return 0;

@@ -291,7 +291,8 @@ void *saving_serve(void *crew)
         struct error error = {0};
         bool failed = write_together(crews->writer, &commits, &error) < 0;
         if (failed != failing)
-            log_line("%s", failed ? error.text : "writing to the database works again");
+            log_at(failed ? LOG_ERR : LOG_INFO, "%s",
+                   failed ? error.text : "writing to the database works again");
         failing = failed;
         count_cpu(crews, started);
 

@@ -29,8 +29,8 @@ int session_load(struct session *session, struct error *error)
             status = error_no_memory(error);
         session->damaged = problem == -EBADMSG;
         if (session->damaged)
-            log_line("session \"%s\" is damaged in the database, and is left as it is",
-                     session->name);
+            log_error("session \"%s\" is damaged in the database, and is left as it is",
+                      session->name);
     }
     session->loaded = status == 0;
     session->revision = stored.revision;

@@ -4,6 +4,7 @@ import re
 import signal
 import subprocess
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
@@ -17,7 +18,15 @@ SANITIZER_REPORT = re.compile(r"Sanitizer|runtime error:")
 class Daemon:
     """Keeps its database and its port across restarts. As a context, it starts and stops."""
 
-    def __init__(self, db: Path, *flags: str) -> None:
+    def __init__(
+        self,
+        db: Path,
+        *flags: str,
+        command: Sequence[str | Path] = (SHOALD,),
+        fds: Sequence[int] = (),
+    ) -> None:
+        self.command = command
+        self.fds = fds
         self.db = db
         self.flags = flags
         self.port = 0
@@ -49,7 +58,8 @@ class Daemon:
     def start(self) -> None:
         assert not self._process
         self._process = subprocess.Popen(
-            [str(SHOALD), "--db", str(self.db), "--listen", self.address, *self.flags],
+            [*self.command, "--db", str(self.db), "--listen", self.address, *self.flags],
+            pass_fds=self.fds,
             stderr=subprocess.PIPE,
             text=True,
             errors="replace",
