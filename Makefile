@@ -37,11 +37,11 @@ CLIENT := $(call objects,$(call sources,client/lib))
 CLI    := $(call objects,$(call sources,client/cli))
 
 ENGINE_LIBS = $(call libs,libxxhash)
-CLIENT_LIBS = $(call libs,$(MSGPACK)) -lunistring
+CLIENT_LIBS = $(call libs,$(MSGPACK) gnutls) -lunistring
 SERVER_LIBS = $(CLIENT_LIBS) $(ENGINE_LIBS) $(call libs,libuv sqlite3 inih libsystemd)
 CLI_LIBS    = $(CLIENT_LIBS) $(call libs,jansson) -lcsv
 
-LIBRARY_HEADERS := csv.h ini.h jansson.h msgpack.h sqlite3.h systemd/sd-daemon.h unistr.h uthash.h uv.h xxhash.h
+LIBRARY_HEADERS := csv.h gnutls/gnutls.h ini.h jansson.h msgpack.h sqlite3.h systemd/sd-daemon.h unistr.h uthash.h uv.h xxhash.h
 
 PROGRAMS := shoald shoal
 SONAME   := libshoal.so.0

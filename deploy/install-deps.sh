@@ -7,7 +7,7 @@ set -eu
 packages_for() {
     case $1 in
     build) echo gcc libc6-dev make pkgconf scdoc libsystemd-dev \
-        libuv1-dev libmsgpack-dev libsqlite3-dev \
+        libuv1-dev libmsgpack-dev libsqlite3-dev libgnutls28-dev \
         libxxhash-dev uthash-dev libunistring-dev libjansson-dev libcsv-dev libinih-dev ;;
     test) echo libcmocka-dev python3-pytest python3-msgpack python3-numpy python3-pynvim \
         python3-pip python3-setuptools python3-wheel chromium chromium-driver python3-selenium \

@@ -13,9 +13,16 @@
 #define LIMIT_ROW_ERRORS 100            /* listed in one reply */
 
 #define LIMIT_KEPT_BYTES (8ULL << 30) /* for each session */
+#define LIMIT_CALL_WORK (1ULL << 36)  /* rows x dimensions x centers, to label a batch */
+#define LIMIT_SOLVE_WORK (1ULL << 40) /* facilities x dimensions x k */
 #define LIMIT_EXAMPLES 1000           /* for each cluster */
 #define LIMIT_CLUSTER_NAMES 4096
 #define LIMIT_MERGE_SOURCES 1024
+
+/* Where tokens are needed, a connection has this long and this little until it shows one. */
+#define LIMIT_TOKEN_BYTES 1024
+#define LIMIT_STRANGER_FRAME_BYTES 4096
+#define LIMIT_STRANGER_SECONDS 10
 
 /* So many different watches each keep their latest events, this long after their watchers left. */
 #define LIMIT_FEEDS 256

@@ -1,6 +1,10 @@
 #include "base/crew.h"
 
 #include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#define POLITENESS 5
 
 bool crew_start(struct crew *crew, unsigned n_threads, const char *name, void *(*serve)(void *))
 {
@@ -21,6 +25,14 @@ void *crew_run_jobs(void *crew)
     for (struct job *job; (job = queue_take(&((struct crew *)crew)->queue));)
         job->run(job);
     return NULL;
+}
+
+void *crew_run_jobs_politely(void *crew)
+{
+    /* On Linux a priority is a thread's own, and the threads that it starts inherit it. */
+    id_t thread = (id_t)gettid();
+    setpriority(PRIO_PROCESS, thread, getpriority(PRIO_PROCESS, thread) + POLITENESS);
+    return crew_run_jobs(crew);
 }
 
 void crew_stop(struct crew *crew)

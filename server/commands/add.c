@@ -7,7 +7,6 @@
 #include "sessions/names.h"
 #include "sessions/points.h"
 #include "sessions/solving.h"
-#include "sessions/worker.h"
 
 /* The radii of an unpinned model of fewer points would make ordinary rows look strange. */
 #define MIN_POINTS_TO_SCORE 50
@@ -30,8 +29,8 @@ static int choose_settings(struct addition *add, const struct points *points)
 {
     struct call *call = add->call;
     add->base = settings_retain(call->view.settings);
-    if (!add->base && templates_apply(call->request->worker->crews->templates, call->session->name,
-                                      &(struct options){0}, &add->base, call->error) < 0)
+    if (!add->base &&
+        session_new_settings(call->session, &(struct options){0}, &add->base, call->error) < 0)
         return call->error->code;
     if (add->base->summary.dims == 0)
         return points_infer_shape(points, add->base, &add->settings, call->error);
@@ -56,6 +55,14 @@ static int read_batch(struct addition *add)
     const struct view *view = &add->call->view;
     return batch_screen(&add->batch, add->settings, add->stamp.arrival,
                         view->settings ? view->present : -INFINITY, error);
+}
+
+/* The rows may be labelled by the served model or, in a facility session, by all that it opens. */
+static int check_work(const struct addition *add)
+{
+    const struct settings *settings = add->settings;
+    uint32_t k = settings_are_facility(settings) ? settings->summary.capacity : settings->k;
+    return labelling_check_work(add->batch.rows.n, settings->summary.dims, k, add->call->error);
 }
 
 static int check_mark(struct addition *add)
@@ -193,6 +200,8 @@ static void reply(struct addition *add)
 static int run(struct addition *add)
 {
     int status = read_batch(add);
+    if (status == 0)
+        status = check_work(add);
     if (status == 0)
         status = check_mark(add);
     if (status == 0)

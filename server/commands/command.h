@@ -3,6 +3,7 @@
 #ifndef SHOAL_COMMANDS_COMMAND_H
 #define SHOAL_COMMANDS_COMMAND_H
 
+#include "commands/access.h"
 #include "proto/message.h"
 #include "sessions/session.h"
 #include "sessions/sessions.h"
@@ -16,6 +17,9 @@ struct call {
     struct error *error;
 
     const struct message *message;
+    const struct access *access;
+    enum role role;              /* on the session, if the command has one */
+    struct solution *solution;   /* see CALL_BULKY */
     struct caller *caller;       /* on the loop only */
     struct request *request;     /* on a worker only */
     struct session *session;     /* on a worker only */
@@ -25,6 +29,9 @@ struct call {
 
 /* The handler will see to the reply itself, later. */
 #define CALL_DEFERRED 2
+/* On a worker: the handler has found its model, and retained it in call->solution. The rest is
+ * long, so it is to run again on another thread, with only the view and that. */
+#define CALL_BULKY 3
 
 enum command_place {
     ON_LOOP,
@@ -38,6 +45,8 @@ enum command_flag {
     COMMAND_TRIES_LOOP = 4,  /* a small call runs on the loop first, with only a view */
     COMMAND_LARGE_REPLY = 8, /* however small the call */
     COMMAND_GATHERS = 16,    /* one param names a session to read from, or lists several */
+    COMMAND_OPEN = 32, /* it needs no token; any other needs the role read, or write if it writes */
+    COMMAND_ADMIN = 64, /* it needs the role admin */
 };
 
 #define COMMAND_MAX_PARAMS 2
@@ -47,6 +56,7 @@ struct command {
     const char *summary;
     const char *params[COMMAND_MAX_PARAMS]; /* a map of options may follow them */
     uint64_t options;
+    uint64_t admin_options; /* those of them that need the role admin, as they can destroy data */
     enum command_place place;
     enum request_kind kind;
     unsigned flags;
@@ -59,6 +69,8 @@ struct command {
 const struct command *command_at(size_t index);
 /* Errors: SHOAL_EUNKNOWN_METHOD. */
 int command_find(struct text name, const struct command **out, struct error *error);
+
+enum role command_role(const struct command *command);
 
 /* Decodes and checks the params of `message` into `call`, and runs the command. */
 int command_run(const struct command *command, const struct message *message, struct call *call);
@@ -75,6 +87,7 @@ int call_stamp(const struct call *call, struct stamp *out);
 
 /* server.c */
 int command_ping(struct call *call);
+int command_auth(struct call *call);
 int command_info(struct call *call);
 int command_cancel(struct call *call);
 /* manage.c */

@@ -91,9 +91,18 @@ static int plan(const struct command *command, const msgpack_object *root, struc
     return read_names(gather, &params.ptr[1 - command->source_param], sources.ptr, error);
 }
 
-int gather_start(struct caller *caller, const struct command *command,
-                 const struct message *message, struct gather **out, struct text *target,
-                 struct error *error)
+static int check_sources(const struct gather *gather, struct access access, struct error *error)
+{
+    int status = 0;
+    for (size_t i = 0; status == 0 && i < gather->n; i++) {
+        struct text name = text_of(gather->sources[i].name);
+        status = access_require(&access, access_role_on(&access, name), ROLE_READ, name, error);
+    }
+    return status;
+}
+
+int gather_plan(const struct caller *caller, const struct command *command,
+                const struct message *message, struct gather **out, struct error *error)
 {
     if (message->body.size > MAX_CALL_BYTES)
         return error_set(error, SHOAL_ETOO_LARGE, "%s takes at most %d sources", command->name,
@@ -103,19 +112,19 @@ int gather_start(struct caller *caller, const struct command *command,
     if (status == 0)
         status = plan(command, &params.root, out, error);
     document_fini(&params);
-    if (status < 0)
-        return status;
+    return status < 0 ? status : check_sources(*out, caller_access(caller), error);
+}
 
-    struct gather *gather = *out;
-    gather->sessions = caller->sessions;
-    *target = text_of(gather->target);
+int gather_start(struct gather *gather, const struct caller *caller, struct error *error)
+{
+    gather->sessions = caller->service->sessions;
     for (size_t i = 0; i < gather->n; i++) {
         struct source *source = &gather->sources[i];
         source->gather = gather;
         source->request.caller = caller;
         source->request.run = capture_source;
         source->request.done = on_source_back;
-        if (sessions_submit(caller->sessions, text_of(source->name), &source->request) < 0)
+        if (sessions_submit(gather->sessions, text_of(source->name), &source->request) < 0)
             return error_no_memory(error);
         gather->references++;
     }

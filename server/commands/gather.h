@@ -27,11 +27,13 @@ struct gather {
     struct source sources[];
 };
 
-/* On the loop. The caller releases *out; *target is borrowed from it.
- * Errors: SHOAL_EINVALID, SHOAL_ETOO_LARGE, SHOAL_EBUSY. */
-int gather_start(struct caller *caller, const struct command *command,
-                 const struct message *message, struct gather **out, struct text *target,
-                 struct error *error);
+/* On the loop: reads the names, and checks that the caller may read the sources. The caller
+ * releases *out, even on failure. Errors: SHOAL_EINVALID, SHOAL_ETOO_LARGE, SHOAL_EFORBIDDEN,
+ * SHOAL_EBUSY. */
+int gather_plan(const struct caller *caller, const struct command *command,
+                const struct message *message, struct gather **out, struct error *error);
+/* On the loop: sends for the sources. Errors: SHOAL_EBUSY. */
+int gather_start(struct gather *gather, const struct caller *caller, struct error *error);
 /* On the loop. Accepts NULL. */
 void gather_release(struct gather *gather);
 

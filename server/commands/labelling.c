@@ -8,6 +8,15 @@
 #include "proto/array.h"
 #include "proto/limits.h"
 
+int labelling_check_work(size_t n, uint32_t dims, uint32_t k, struct error *error)
+{
+    if ((uint64_t)n * dims * k <= LIMIT_CALL_WORK)
+        return 0;
+    return error_set(error, SHOAL_ETOO_LARGE,
+                     "against %u centers, a call takes at most %llu rows; send several", k,
+                     LIMIT_CALL_WORK / dims / k);
+}
+
 int labelling_init(struct labelling *labelling, size_t n, struct error *error)
 {
     double *room = malloc((3 * n + 1) * sizeof *room);

@@ -14,6 +14,9 @@ struct labelling {
     double *shares; /* NULL unless they were asked for */
 };
 
+/* Errors: SHOAL_ETOO_LARGE, if labelling so many rows is too much for one call. */
+int labelling_check_work(size_t n, uint32_t dims, uint32_t k, struct error *error);
+
 /* Makes room for `n` rows in labelling->rows. Errors: SHOAL_EBUSY. */
 int labelling_init(struct labelling *labelling, size_t n, struct error *error);
 void labelling_fini(struct labelling *labelling);

@@ -35,8 +35,7 @@ static int create_again(struct call *call, const struct settings *wanted)
 int command_create(struct call *call)
 {
     struct settings *settings;
-    int status = templates_apply(call->request->worker->crews->templates, call->session->name,
-                                 &call->options, &settings, call->error);
+    int status = session_new_settings(call->session, &call->options, &settings, call->error);
     if (status < 0)
         return status;
     if (!call->session->contents.state)
@@ -68,6 +67,7 @@ int command_drop(struct call *call)
 
 struct page {
     struct store_listing listing;
+    const struct access *access;
     uint64_t limit, n;
     struct pack descriptions;
     struct pack last_name;
@@ -77,6 +77,8 @@ struct page {
 static bool add_to_page(struct store_listing *listing, const struct store_entry *entry)
 {
     struct page *page = container_of(listing, struct page, listing);
+    if (access_role_on(page->access, entry->name) == ROLE_NONE)
+        return true;
     page->more = page->n == page->limit || page->descriptions.size > MAX_PAGE_BYTES;
     if (page->more)
         return false;
@@ -95,11 +97,19 @@ int command_list(struct call *call)
         .listing.order = option_choice(&call->options, OPTION_SORT, LISTING_BY_NAME),
         .listing.reverse = option_flag(&call->options, OPTION_REVERSE),
         .listing.visit = add_to_page,
+        .access = call->access,
         .limit = option_uint(&call->options, OPTION_LIMIT, DEFAULT_PAGE_SESSIONS),
     };
     if (page.listing.reverse && page.listing.order == LISTING_BY_NAME)
         return error_set(call->error, SHOAL_EINVALID, "reverse needs a sort other than by name");
-    page.listing.limit = page.limit < INT64_MAX ? page.limit + 1 : INT64_MAX;
+    /* In a ranking, where the list goes on after a name tells of that session. */
+    struct text after = page.listing.after;
+    if (after.size > 0 && page.listing.order != LISTING_BY_NAME &&
+        access_require(call->access, access_role_on(call->access, after), ROLE_READ, after,
+                       call->error) < 0)
+        return call->error->code;
+    bool sees_all = access_role_under(call->access, page.listing.prefix) != ROLE_NONE;
+    page.listing.limit = sees_all && page.limit < INT64_MAX ? page.limit + 1 : INT64_MAX;
     int status = store_list(call->request->worker->reader, &page.listing, call->error);
 
     struct pack_entries map = pack_entries(call->result);

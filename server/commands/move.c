@@ -32,6 +32,14 @@ static int replace(struct call *call, struct contents *contents, struct pack_ent
     return status;
 }
 
+/* What the import replaces does not count, since it will go. */
+static int check_room_for_part(const struct call *call, struct text part)
+{
+    const struct session *session = call->session;
+    return session_check_size(session, transfers_bytes(session->transfers) + part.size,
+                              call->error);
+}
+
 int command_import(struct call *call)
 {
     struct text part;
@@ -41,6 +49,8 @@ int command_import(struct call *call)
     struct import_progress progress;
     struct contents contents = {0};
     int status = check_vacant(call);
+    if (status == 0)
+        status = check_room_for_part(call, part);
     if (status == 0)
         status =
             transfer_import(&call->session->transfers, part, &progress, &contents, call->error);

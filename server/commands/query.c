@@ -8,6 +8,9 @@
 
 /* The most values in a model that the loop works with itself. */
 #define MAX_LOOP_MODEL_VALUES 16384
+/* Rows x dimensions x centers for about two milliseconds: more would hold up a worker's sessions.
+ */
+#define MAX_WORKER_WORK 1e8
 
 static int refuse_facility(const struct call *call, const char *what)
 {
@@ -57,6 +60,8 @@ int query_solution(struct call *call, bool tolerant, const struct solution **out
         .max_age = option_number(&call->options, OPTION_MAX_AGE, 0),
         .tolerant = tolerant,
     };
+    if ((*out = call->solution))
+        return 0;
     if (read_goal(call, &query.goal) < 0)
         return call->error->code;
     /* Labels on kept points agree with those of `labels`, unless the call asks for another model.
@@ -109,7 +114,16 @@ int command_assign(struct call *call)
         status = query_solution(call, true, &solution);
     if (status != 0)
         return status;
-    return solution ? assign(call, solution, &points) : refuse_empty(call);
+    if (!solution)
+        return refuse_empty(call);
+    const struct model *model = solution->model;
+    if (labelling_check_work(points.n, model->dims, model->k, call->error) < 0)
+        return call->error->code;
+    if (call->session && (double)points.n * model->dims * model->k > MAX_WORKER_WORK) {
+        call->solution = solution_retain((struct solution *)solution);
+        return CALL_BULKY;
+    }
+    return assign(call, solution, &points);
 }
 
 int command_curve(struct call *call)

@@ -2,6 +2,7 @@
 #include "base/failure.h"
 #include "base/words.h"
 #include "commands/command.h"
+#include "sessions/storing.h"
 
 static size_t count_params(const struct command *command)
 {
@@ -39,6 +40,36 @@ int check_session(const struct session *session, unsigned flags, struct error *e
     return 0;
 }
 
+enum role command_role(const struct command *command)
+{
+    if (command->flags & (COMMAND_OPEN | COMMAND_ADMIN))
+        return command->flags & COMMAND_OPEN ? ROLE_NONE : ROLE_ADMIN;
+    return command->kind == REQUEST_READ ? ROLE_READ : ROLE_WRITE;
+}
+
+static int check_admin_options(const struct command *command, const struct call *call)
+{
+    for (uint64_t left = call->options.given & command->admin_options; left; left &= left - 1) {
+        enum option_id option = (enum option_id)__builtin_ctzll(left);
+        bool wanted = true;
+        value_bool(option_get(&call->options, option), &wanted);
+        if (wanted && call->role < ROLE_ADMIN)
+            return error_set(call->error, SHOAL_EFORBIDDEN, "%s needs a token with the role admin",
+                             option_name(option));
+    }
+    return 0;
+}
+
+/* A drop is tried even on a full disk, since it makes room. */
+static int check_on_worker(const struct command *command, const struct call *call)
+{
+    if (check_admin_options(command, call) < 0 ||
+        (command_role(command) == ROLE_WRITE &&
+         storing_check_disk(call->session->worker->crews, call->error) < 0))
+        return call->error->code;
+    return check_session(call->session, command->flags, call->error);
+}
+
 static int check_and_run(const struct command *command, const msgpack_object *params,
                          struct call *call)
 {
@@ -51,7 +82,7 @@ static int check_and_run(const struct command *command, const msgpack_object *pa
                                &call->options, call->error);
     call->wants_progress = option_flag(&call->options, OPTION_PROGRESS);
     if (status == 0 && call->session)
-        status = check_session(call->session, command->flags, call->error);
+        status = check_on_worker(command, call);
     return status < 0 ? status : command->run(call);
 }
 

@@ -39,7 +39,15 @@ static const struct command commands[] = {
     {
         .name = "ping",
         .summary = "Check that the server answers.",
+        .flags = COMMAND_OPEN,
         .run = command_ping,
+    },
+    {
+        .name = "auth",
+        .summary = "Show a token, for the rest of the connection.",
+        .params = {"token"},
+        .flags = COMMAND_OPEN,
+        .run = command_auth,
     },
     {
         .name = "info",
@@ -75,6 +83,7 @@ static const struct command commands[] = {
         .params = {"session"},
         .options = OPT(K) | OPT(CAPACITY) | OPT(RANGES) | OPT(HALF_LIFE) | OPT(PIN_AFTER) |
                    OPT(EXPIRE) | OPT(NAMES),
+        .admin_options = OPT(EXPIRE),
         .place = ON_SESSION,
         .kind = REQUEST_WRITE,
         .run = command_configure,
@@ -151,6 +160,7 @@ static const struct command commands[] = {
         .summary = "Send one part of an export.",
         .params = {"session", "data"},
         .options = OPT(REPLACE),
+        .admin_options = OPT(REPLACE),
         .place = ON_SESSION,
         .kind = REQUEST_WRITE,
         .flags = COMMAND_CREATES | COMMAND_REPLACES,
@@ -161,6 +171,7 @@ static const struct command commands[] = {
         .summary = "Copy a session to a new name.",
         .params = {"session", "to"},
         .options = OPT(REPLACE),
+        .admin_options = OPT(REPLACE),
         .place = ON_SESSION,
         .kind = REQUEST_WRITE,
         .flags = COMMAND_CREATES | COMMAND_REPLACES | COMMAND_GATHERS | COMMAND_LARGE_REPLY,
@@ -184,7 +195,7 @@ static const struct command commands[] = {
         .params = {"session"},
         .place = ON_SESSION,
         .kind = REQUEST_WRITE,
-        .flags = COMMAND_CREATES | COMMAND_REPLACES,
+        .flags = COMMAND_CREATES | COMMAND_REPLACES | COMMAND_ADMIN,
         .run = command_drop,
     },
 };

@@ -16,6 +16,7 @@ struct watch {
     struct caller *caller;
     uint64_t id;
     bool is_request;
+    struct interest interest;
     bool announced, cancelled;
 };
 
@@ -26,10 +27,24 @@ static void watch_free(struct watch *watch)
     free(watch);
 }
 
-static void deliver(struct watch *watch)
+static int check_access(const struct caller *caller, const struct interest *interest,
+                        struct error *error)
+{
+    const struct access access = caller_access(caller);
+    struct text pattern = text_of(interest->pattern);
+    struct text prefix = interest_prefix(interest);
+    enum role role = prefix.size < pattern.size ? access_role_under(&access, prefix)
+                                                : access_role_on(&access, pattern);
+    return access_require(&access, role, ROLE_READ, pattern, error);
+}
+
+/* Returns an error once the watch is to end. Its token may have been revoked since it began. */
+static int deliver(struct watch *watch, struct error *error)
 {
     struct caller *caller = watch->caller;
     struct pack *output = &caller->output;
+    if (check_access(caller, &watch->interest, error) < 0)
+        return error->code;
     if (!watch->announced) {
         watch->announced = true;
         message_pack_notification(output, "watching");
@@ -42,12 +57,13 @@ static void deliver(struct watch *watch)
         pack_list(output, 1);
         watcher_pack_event(&watch->watcher, output);
     }
+    return watch->cancelled ? error_set(error, SHOAL_ECANCELLED, "the watch was cancelled") : 0;
 }
 
 static void on_event(struct watcher *watcher)
 {
     struct watch *watch = container_of(watcher, struct watch, watcher);
-    deliver(watch);
+    deliver(watch, &(struct error){0});
     watch->caller->wake(watch->caller);
 }
 
@@ -57,10 +73,10 @@ bool watches_deliver(struct caller *caller)
     struct watch *watch;
     struct watch *next;
     LL_FOREACH_SAFE (caller->watches, watch, next) {
-        deliver(watch);
-        if (watch->cancelled) {
-            const struct error error = {SHOAL_ECANCELLED, "the watch was cancelled"};
-            message_pack_error(&caller->output, watch->id, &error);
+        struct error error;
+        if (deliver(watch, &error) < 0) {
+            if (watch->is_request)
+                message_pack_error(&caller->output, watch->id, &error);
             watch_free(watch);
         }
     }
@@ -106,19 +122,20 @@ int command_watch(struct call *call)
     if (running >= LIMIT_FEEDS)
         return error_set(call->error, SHOAL_ETOO_LARGE,
                          "a connection has at most %d watches; watch a prefix", LIMIT_FEEDS);
-    if (read_interest(call, &interest) < 0)
+    if (read_interest(call, &interest) < 0 || check_access(caller, &interest, call->error) < 0)
         return call->error->code;
     watch = calloc(1, sizeof *watch);
     if (!watch)
         return error_no_memory(call->error);
     watch->watcher.wake = on_event;
     watch->caller = caller;
+    watch->interest = interest;
     watch->id = call->message->id;
     watch->is_request = call->message->kind == MESSAGE_REQUEST;
 
     uint64_t after;
     bool resumes = value_uint(option_get(&call->options, OPTION_AFTER_EVENT), &after);
-    if (feeds_watch(sessions_feeds(caller->sessions), &interest, resumes ? &after : NULL,
+    if (feeds_watch(sessions_feeds(caller->service->sessions), &interest, resumes ? &after : NULL,
                     &watch->watcher, call->error) < 0) {
         free(watch);
         return call->error->code;

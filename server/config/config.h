@@ -3,7 +3,7 @@
 #ifndef SHOAL_CONFIG_H
 #define SHOAL_CONFIG_H
 
-#include "sessions/templates.h"
+#include "sessions/sessions.h"
 
 /* Names the session for Telegraf's measurements. A list. */
 struct telegraf_rule {
@@ -15,7 +15,18 @@ struct telegraf_rule {
 struct config {
     char *db; /* NULL for the default */
     char *listen;
-    unsigned threads;
+    char *kernel; /* NULL for the best */
+    struct sessions_options sessions;
+    size_t max_connections;
+    /* Paths, or NULL. */
+    char *tokens, *tls_cert, *tls_key, *tls_ca;
+    bool insecure;
+    /* Work to do in the place of serving. */
+    char *backup, *restore;
+    bool check;
+
+    int argc; /* for a reload */
+    char **argv;
     struct template *templates;
     struct telegraf_rule *telegraf_rules;
 };

@@ -1,5 +1,7 @@
 /* The server's settings: each is a flag, and a key in the config file's [server] section. */
+#include <ctype.h>
 #include <getopt.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <uv.h>
@@ -7,71 +9,127 @@
 #include "base/failure.h"
 #include "base/words.h"
 #include "config/config.h"
-#include "engine/kernels/kernels.h"
 #include "proto/address.h"
 
 #define MAX_THREADS 1024
+#define MIN_MEMORY (32U << 20)
+#define DEFAULT_MAX_SESSIONS 1000000
+#define DEFAULT_MAX_CONNECTIONS 16384
 
-static int set_text(char **setting, const char *value, struct error *error)
+/* Each reads `value` into the member at `out`. */
+
+static int set_text(void *out, const char *value, struct error *error)
 {
-    free(*setting);
-    *setting = strdup(value);
-    return *setting ? 0 : error_no_memory(error);
+    char **text = out;
+    free(*text);
+    *text = strdup(value);
+    return *text ? 0 : error_no_memory(error);
 }
 
-static int set_db(struct config *config, const char *value, struct error *error)
-{
-    return set_text(&config->db, value, error);
-}
-
-static int set_listen(struct config *config, const char *value, struct error *error)
+static int set_address(void *out, const char *value, struct error *error)
 {
     struct addrinfo *resolved;
     if (address_resolve(value, &resolved, error) < 0)
         return error->code;
     freeaddrinfo(resolved);
-    return set_text(&config->listen, value, error);
+    return set_text(out, value, error);
 }
 
-static int set_threads(struct config *config, const char *value, struct error *error)
+static int set_flag(void *out, const char *value, struct error *error)
+{
+    *(bool *)out = strcmp(value, "true") == 0;
+    if (*(bool *)out || strcmp(value, "false") == 0)
+        return 0;
+    return error_set(error, SHOAL_EINVALID, "\"%s\" is neither true nor false", value);
+}
+
+static int read_count(const char *value, long long most, size_t *out, struct error *error)
 {
     char *end;
-    long threads = strtol(value, &end, 10);
-    if (*end || threads < 1 || threads > MAX_THREADS)
-        return error_set(error, SHOAL_EINVALID, "\"%s\" is not a number from 1 to %d", value,
-                         MAX_THREADS);
-    config->threads = (unsigned)threads;
+    long long count = strtoll(value, &end, 10);
+    if (*end || count < 1 || count > most)
+        return error_set(error, SHOAL_EINVALID, "\"%s\" is not a number from 1 to %lld", value,
+                         most);
+    *out = (size_t)count;
     return 0;
 }
 
-static int set_kernel(struct config *config, const char *value, struct error *error)
+static int set_count(void *out, const char *value, struct error *error)
 {
-    (void)config;
-    if (kernels_select(value))
-        return 0;
-    return error_set(error, SHOAL_EINVALID, "this build or this processor has no kernel \"%s\"",
-                     value);
+    return read_count(value, INT32_MAX, out, error);
 }
 
+static int set_threads(void *out, const char *value, struct error *error)
+{
+    size_t threads = 0;
+    int status = read_count(value, MAX_THREADS, &threads, error);
+    *(unsigned *)out = (unsigned)threads;
+    return status;
+}
+
+static int set_bytes(void *out, const char *value, struct error *error)
+{
+    static const char prefixes[] = "KMGT";
+    char *unit;
+    double bytes = strtod(value, &unit);
+    unit += strspn(unit, " ");
+    const char *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
+    if (prefix) {
+        bytes = ldexp(bytes, 10 * (int)(prefix - prefixes + 1));
+        unit += 1 + (unit[1] == 'i');
+    }
+    if ((*unit && strcasecmp(unit, "B") != 0) || !(bytes >= MIN_MEMORY && bytes < 0x1p60))
+        return error_set(error, SHOAL_EINVALID, "\"%s\" is not a size of at least 32M, such as 2G",
+                         value);
+    *(size_t *)out = (size_t)bytes;
+    return 0;
+}
+
+#define AT(member) offsetof(struct config, member)
+
 static const struct setting {
-    const char *name, *value, *help;
-    int (*set)(struct config *config, const char *value, struct error *error);
+    const char *name;
+    const char *value; /* NULL for a flag that takes none */
+    int (*set)(void *out, const char *value, struct error *error);
+    size_t offset;
+    const char *help;
 } settings[] = {
-    {"db", "FILE", "the database (default: shoal.db in the state directory)", set_db},
-    {"listen", "HOST:PORT", "for MessagePack-RPC (default: " ADDRESS_DEFAULT "; port 0: any)",
-     set_listen},
-    {"threads", "N", "worker threads (default: one for each core)", set_threads},
-    {"kernel", "NAME", "avx512, avx2, neon or baseline (default: the best at hand)", set_kernel},
+    {"db", "FILE", set_text, AT(db), "the database (default: shoal.db in the state directory)"},
+    {"listen", "HOST:PORT", set_address, AT(listen),
+     "for MessagePack-RPC (default: " ADDRESS_DEFAULT "; port 0: any)"},
+    {"threads", "N", set_threads, AT(sessions.workers), "workers (default: one for each core)"},
+    {"kernel", "NAME", set_text, AT(kernel), "avx512, avx2, neon or baseline (default: the best)"},
+    {"tokens", "FILE", set_text, AT(tokens), "who may do what: lines of ROLE TOKEN [SESSION]"},
+    {"tls-cert", "FILE", set_text, AT(tls_cert), "the server's certificate chain, in PEM"},
+    {"tls-key", "FILE", set_text, AT(tls_key), "its private key"},
+    {"tls-ca", "FILE", set_text, AT(tls_ca), "the authority for clients' certificates"},
+    {"insecure", NULL, set_flag, AT(insecure), "listen off loopback without tokens or TLS"},
+    {"max-memory", "SIZE", set_bytes, AT(sessions.max_memory),
+     "such as 512M (default: half of the machine's)"},
+    {"max-sessions", "N", set_count, AT(sessions.max_sessions), "(default: 1000000)"},
+    {"max-connections", "N", set_count, AT(max_connections), "on each port (default: 16384)"},
+    /* Flags only. */
+    {"backup", "FILE", set_text, AT(backup),
+     "copy the database, even while it is served, and exit"},
+    {"restore", "FILE", set_text, AT(restore), "replace the database with a backup, and exit"},
+    {"check", NULL, set_flag, AT(check), "check the database and every session, and exit"},
 };
 
 #define N_SETTINGS (sizeof settings / sizeof *settings)
+#define N_FILE_SETTINGS (N_SETTINGS - 3)
+
+static int apply(struct config *config, const struct setting *setting, const char *value,
+                 struct error *error)
+{
+    return setting->set((char *)config + setting->offset, value, error);
+}
 
 int config_set(struct config *config, const char *name, const char *value, struct error *error)
 {
     struct words known = {""};
-    for (size_t i = 0; i < N_SETTINGS; i++) {
+    for (size_t i = 0; i < N_FILE_SETTINGS; i++) {
         if (strcmp(name, settings[i].name) == 0)
-            return settings[i].set(config, value, error);
+            return apply(config, &settings[i], value, error);
         words_add(&known, settings[i].name);
     }
     return error_set(error, SHOAL_EINVALID, "unknown setting \"%s\"; there are %s", name,
@@ -88,7 +146,7 @@ static void print_help(void)
     puts("Usage: shoald [OPTION]...\nServes clustering sessions, until SIGTERM or SIGINT.\n");
     print_flag("config", "FILE", "an INI file with these settings, and session templates");
     for (size_t i = 0; i < N_SETTINGS; i++)
-        print_flag(settings[i].name, settings[i].value, settings[i].help);
+        print_flag(settings[i].name, settings[i].value ? settings[i].value : "", settings[i].help);
     puts("  --help, --version\n\n"
          "The state directory is $STATE_DIRECTORY, else $XDG_STATE_HOME/shoal or\n"
          "~/.local/state/shoal.");
@@ -107,11 +165,13 @@ static int parse_flags(int argc, char **argv, struct flags *out, struct error *e
         {"version", no_argument, NULL, 'v'},
     };
     for (size_t i = 0; i < N_SETTINGS; i++)
-        known[i] = (struct option){settings[i].name, required_argument, NULL, 's'};
+        known[i] = (struct option){settings[i].name,
+                                   settings[i].value ? required_argument : no_argument, NULL, 's'};
+    optind = 0; /* a reload parses them again */
     for (int flag, index; (flag = getopt_long(argc, argv, "h", known, &index)) != -1;) {
         switch (flag) {
         case 's':
-            out->values[index] = optarg;
+            out->values[index] = optarg ? optarg : "true";
             break;
         case 'c':
             out->file = optarg;
@@ -132,25 +192,41 @@ static int parse_flags(int argc, char **argv, struct flags *out, struct error *e
     return 0;
 }
 
+/* Of the machine, or of the service's control group. */
+static size_t available_memory(void)
+{
+    uint64_t total = uv_get_total_memory();
+    uint64_t allowed = uv_get_constrained_memory();
+    return allowed > 0 && allowed < total ? allowed : total;
+}
+
 int config_init(struct config *config, int argc, char **argv, struct error *error)
 {
-    *config = (struct config){.threads = uv_available_parallelism()};
+    *config = (struct config){
+        .sessions.workers = uv_available_parallelism(),
+        .sessions.max_sessions = DEFAULT_MAX_SESSIONS,
+        .sessions.max_memory = available_memory() / 2,
+        .max_connections = DEFAULT_MAX_CONNECTIONS,
+        .argc = argc,
+        .argv = argv,
+    };
     struct flags flags = {0};
     int status = parse_flags(argc, argv, &flags, error);
     if (status == 0)
-        status = set_listen(config, ADDRESS_DEFAULT, error);
+        status = set_text(&config->listen, ADDRESS_DEFAULT, error);
     if (status == 0 && flags.file)
         status = config_read_file(config, flags.file, error);
     for (size_t i = 0; status == 0 && i < N_SETTINGS; i++)
-        if (flags.values[i] && (status = settings[i].set(config, flags.values[i], error)) < 0)
+        if (flags.values[i] && (status = apply(config, &settings[i], flags.values[i], error)) < 0)
             error_format(error, status, "--%s: %s", settings[i].name, error->text);
     return status;
 }
 
 void config_fini(struct config *config)
 {
-    free(config->db);
-    free(config->listen);
+    for (size_t i = 0; i < N_SETTINGS; i++)
+        if (settings[i].set == set_text || settings[i].set == set_address)
+            free(*(char **)((char *)config + settings[i].offset));
     templates_free(config->templates);
     while (config->telegraf_rules) {
         struct telegraf_rule *rule = config->telegraf_rules;

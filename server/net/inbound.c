@@ -27,7 +27,7 @@ static char *move_to(struct inbound *inbound, char *data, size_t capacity, bool 
     char *old = inbound->shared ? NULL : inbound->data;
     size_t size = unread(inbound);
     if (size > 0)
-        memcpy(data, inbound->data + inbound->start, size);
+        memmove(data, inbound->data + inbound->start, size);
     *inbound = (struct inbound){data, 0, size, capacity, shared, inbound->scanner};
     return old;
 }
@@ -61,15 +61,15 @@ char *inbound_space(struct inbound *inbound, char *shared, size_t *size)
     return inbound->data + inbound->end;
 }
 
-enum frame_status inbound_next(struct inbound *inbound, struct text *frame, char **buffer)
+enum frame_status inbound_next(struct inbound *inbound, struct frame_limits limits,
+                               struct text *frame, char **buffer)
 {
     if (unread(inbound) == 0)
         return FRAME_PARTIAL;
     const char *data = inbound->data + inbound->start;
     if (!message_may_start_with(*data) && !telegraf_may_start_with(*data))
         return FRAME_MALFORMED;
-    enum frame_status status =
-        frame_scan(&inbound->scanner, FRAME_REQUEST_LIMITS, data, unread(inbound));
+    enum frame_status status = frame_scan(&inbound->scanner, limits, data, unread(inbound));
     if (status != FRAME_COMPLETE)
         return status;
 

@@ -25,7 +25,8 @@ char *inbound_space(struct inbound *inbound, char *shared, size_t *size);
 
 /* On FRAME_COMPLETE, *frame lasts until the next call, unless *buffer is not NULL: then the frame
  * lies in that allocation, which is now the caller's. */
-enum frame_status inbound_next(struct inbound *inbound, struct text *frame, char **buffer);
+enum frame_status inbound_next(struct inbound *inbound, struct frame_limits limits,
+                               struct text *frame, char **buffer);
 
 /* Lets go of the shared buffer. False if memory runs out. */
 bool inbound_put_aside(struct inbound *inbound);

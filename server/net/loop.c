@@ -15,15 +15,20 @@
 /* At the limit of open files libuv drops clients without a word, and SQLite fails. */
 #define RESERVED_FILES 32
 #define FILES_PER_WORKER 2
+#define BACKLOG_SHARE \
+    8 /* of max-memory, for calls; as much again is for frames that are arriving */
 
 struct loop {
     uv_loop_t uv;
     uv_tcp_t listener;
     uv_async_t collect;
     uv_prepare_t before_sleep;
-    uv_signal_t terminate, interrupt;
+    uv_signal_t terminate, interrupt, hang_up;
     uv_timer_t tick, grace;
     bool stopping;
+    struct config *config;
+    struct gate *gate;
+    struct service service;
     struct connections connections;
 };
 
@@ -47,22 +52,24 @@ static void wake(void *collect)
 
 static void on_collect(uv_async_t *collect)
 {
-    sessions_collect(loop_of(collect)->connections.sessions);
+    sessions_collect(loop_of(collect)->service.sessions);
 }
 
 /* Replies and requests gather over one turn of the loop, and leave together. */
 static void on_before_sleep(uv_prepare_t *handle)
 {
     struct loop *loop = loop_of(handle);
-    connections_attend(&loop->connections);
-    sessions_flush(loop->connections.sessions);
+    if (connections_attend(&loop->connections))
+        uv_async_send(&loop->collect);
+    sessions_flush(loop->service.sessions);
     if (loop->stopping && loop->connections.n == 0)
         uv_stop(&loop->uv);
 }
 
 static void on_tick(uv_timer_t *timer)
 {
-    sessions_tick(loop_of(timer)->connections.sessions);
+    sessions_tick(loop_of(timer)->service.sessions);
+    connections_check(&loop_of(timer)->connections);
 }
 
 static void on_grace_over(uv_timer_t *timer)
@@ -83,7 +90,29 @@ static void on_signal(uv_signal_t *signal, int number)
     connections_end(&loop->connections, false);
 }
 
-static int start(struct loop *loop, const char *address, struct error *error)
+static void announce_ready(const struct loop *loop)
+{
+    systemd_ready("Listening on %s", socket_local(&loop->listener).text);
+}
+
+static void on_reload(uv_signal_t *signal, int number)
+{
+    (void)number;
+    struct loop *loop = loop_of(signal);
+    struct error error;
+    if (loop->stopping)
+        return;
+    systemd_reloading();
+    if (gate_reload(loop->gate, loop->config, loop->service.sessions, &error) < 0)
+        log_error("cannot reload, so nothing has changed: %s", error.text);
+    else
+        log_info("reloaded tokens, certificates and templates");
+    loop->service.tokens = loop->gate->tokens;
+    connections_check(&loop->connections);
+    announce_ready(loop);
+}
+
+static int start(struct loop *loop, struct error *error)
 {
     uv_tcp_init(&loop->uv, &loop->listener);
     uv_timer_init(&loop->uv, &loop->grace);
@@ -94,30 +123,36 @@ static int start(struct loop *loop, const char *address, struct error *error)
     if ((status = uv_async_init(&loop->uv, &loop->collect, on_collect)) < 0 ||
         (status = uv_signal_init(&loop->uv, &loop->terminate)) < 0 ||
         (status = uv_signal_init(&loop->uv, &loop->interrupt)) < 0 ||
+        (status = uv_signal_init(&loop->uv, &loop->hang_up)) < 0 ||
+        (status = uv_signal_start(&loop->hang_up, on_reload, SIGHUP)) < 0 ||
         (status = uv_signal_start(&loop->terminate, on_signal, SIGTERM)) < 0 ||
         (status = uv_signal_start(&loop->interrupt, on_signal, SIGINT)) < 0)
         return error_set(error, SHOAL_EBUSY, "cannot start the loop: %s", uv_strerror(status));
-    return socket_listen(&loop->listener, address, on_connection, error);
+    if (socket_listen(&loop->listener, loop->config->listen, on_connection, error) < 0)
+        return error->code;
+    return gate_check_address(loop->gate, loop->config, socket_local(&loop->listener), error);
 }
 
-static void serve(struct loop *loop, const struct config *config)
+static size_t count_connections(const struct config *config)
 {
-    struct sessions *sessions = loop->connections.sessions;
-    unsigned workers = sessions_stats(sessions).workers;
     size_t files = socket_raise_limit();
-    size_t reserved = RESERVED_FILES + (size_t)FILES_PER_WORKER * workers;
-    loop->connections.limit = files > reserved ? files - reserved : 1;
+    size_t reserved = RESERVED_FILES + (size_t)FILES_PER_WORKER * config->sessions.workers;
+    size_t most = files > reserved ? files - reserved : 1;
+    return config->max_connections < most ? config->max_connections : most;
+}
 
-    struct socket_address address = socket_local(&loop->listener);
-    fprintf(stderr, "shoald " SHOAL_VERSION " listening on %s (%u worker%s, %s, database %s)\n",
-            address.text, workers, workers == 1 ? "" : "s", kernels_name(), config->db);
-    if (!address.loopback)
-        log_line("warning: whoever can reach %s can read, change and drop every session",
-                 address.text);
+static void serve(struct loop *loop)
+{
+    struct sessions *sessions = loop->service.sessions;
+    unsigned workers = loop->config->sessions.workers;
+    fprintf(stderr, "shoald " SHOAL_VERSION " listening on %s (%s%u worker%s, %s, database %s)\n",
+            socket_local(&loop->listener).text, loop->gate->credentials ? "TLS, " : "", workers,
+            workers == 1 ? "" : "s", kernels_name(), loop->config->db);
 
+    sessions_set_templates(sessions, loop->config->templates);
     sessions_set_waker(sessions, wake, &loop->collect);
     uv_timer_start(&loop->tick, on_tick, 0, TICK_MS);
-    systemd_ready("Listening on %s", address.text);
+    announce_ready(loop);
     uv_run(&loop->uv, UV_RUN_DEFAULT);
     sessions_set_waker(sessions, NULL, NULL);
 }
@@ -129,18 +164,28 @@ static void close_handle(uv_handle_t *handle, void *unused)
         uv_close(handle, NULL);
 }
 
-int loop_run(struct sessions *sessions, const struct config *config, struct error *error)
+int loop_run(struct sessions *sessions, struct config *config, struct gate *gate,
+             struct error *error)
 {
     struct loop *loop = calloc(1, sizeof *loop);
     if (!loop || uv_loop_init(&loop->uv) < 0) {
         free(loop);
         return error_set(error, SHOAL_EBUSY, "cannot start the loop");
     }
-    loop->connections.sessions = sessions;
-    loop->connections.telegraf_rules = config->telegraf_rules;
-    int status = start(loop, config->listen, error);
+    loop->config = config;
+    loop->gate = gate;
+    loop->service = (struct service){
+        .sessions = sessions,
+        .tokens = gate->tokens,
+        .max_connections = count_connections(config),
+        .max_backlog = config->sessions.max_memory / BACKLOG_SHARE,
+    };
+    loop->connections.service = &loop->service;
+    loop->connections.config = config;
+    loop->connections.gate = gate;
+    int status = start(loop, error);
     if (status == 0)
-        serve(loop, config);
+        serve(loop);
     uv_walk(&loop->uv, close_handle, NULL);
     uv_run(&loop->uv, UV_RUN_DEFAULT);
     uv_loop_close(&loop->uv);

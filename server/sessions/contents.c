@@ -2,6 +2,8 @@
 
 #include <errno.h>
 
+#include "base/failure.h"
+#include "base/log.h"
 #include "sessions/snapshot.h"
 
 _Static_assert(RECORD_KEPT == RECORD_KINDS - 1, "a capture ends in the kept points");
@@ -34,7 +36,7 @@ static int decode_solution(struct text record, const struct state *state, struct
     return solution->model->k > 0 && (fits || solution_is_forerunner(solution)) ? 0 : -EBADMSG;
 }
 
-int contents_decode(const struct text records[RECORD_KINDS], struct contents *out)
+static int decode(const struct text records[RECORD_KINDS], struct contents *out)
 {
     *out = (struct contents){0};
     struct decoder snapshot = decoder_of(records[RECORD_SNAPSHOT]);
@@ -50,6 +52,29 @@ int contents_decode(const struct text records[RECORD_KINDS], struct contents *ou
         return -EBADMSG;
     return kept_append_encoded(&out->kept, records[RECORD_KEPT], out->state->settings->summary.dims,
                                out->state->rows, 0);
+}
+
+int contents_load(struct store *store, const char *name, struct contents *out,
+                  struct loading *loading, struct error *error)
+{
+    *out = (struct contents){0};
+    struct stored_session stored;
+    int status = store_load(store, name, &stored, error);
+    struct text records[RECORD_KINDS];
+    for (enum record kind = 0; kind < RECORD_KINDS; kind++)
+        records[kind] = (struct text){(char *)stored.records[kind].data, stored.records[kind].size};
+    int problem = 0;
+    if (status == 0 && stored.exists)
+        problem = stored.damaged ? -EBADMSG : decode(records, out);
+    for (enum record kind = 0; kind < RECORD_KINDS; kind++)
+        encoder_fini(&stored.records[kind]);
+
+    *loading = (struct loading){problem == -EBADMSG, stored.revision, records[RECORD_JOURNAL].size};
+    if (problem < 0)
+        contents_fini(out);
+    if (loading->damaged)
+        log_error("session \"%s\" is damaged in the database, and is left as it is", name);
+    return problem == -ENOMEM ? error_no_memory(error) : status;
 }
 
 int capture_init(struct capture *capture, const struct contents *contents)
@@ -115,5 +140,5 @@ int capture_decode(const struct capture *capture, struct contents *out)
     /* A journal is trusted to hold screened rows, so none is taken from outside. */
     if (!decoder_require(&decoder, decoder.left == 0 && sizes[RECORD_JOURNAL] == 0))
         return -EBADMSG;
-    return contents_decode(records, out);
+    return decode(records, out);
 }

@@ -18,9 +18,16 @@ struct contents {
 
 void contents_fini(struct contents *contents);
 
-/* The records need not be sound. The caller finishes *out, even on failure.
- * Errors: -EBADMSG, -ENOMEM. */
-int contents_decode(const struct text records[RECORD_KINDS], struct contents *out);
+struct loading {
+    bool damaged;      /* the session is stored, but cannot be read; that is logged */
+    uint64_t revision; /* no revision above this was ever used under the name */
+    size_t journal_bytes;
+};
+
+/* Leaves *out zeroed for a session that is missing or damaged, and on failure.
+ * Errors: SHOAL_ESTORAGE, SHOAL_EBUSY. */
+int contents_load(struct store *store, const char *name, struct contents *out,
+                  struct loading *loading, struct error *error);
 
 /* Contents as they were at one moment, in bytes that any thread may read: the size of each record,
  * then the records. Producers' marks are left out, since they belong to the name. */
@@ -36,7 +43,8 @@ void capture_fini(struct capture *capture);
 size_t capture_size(const struct capture *capture);
 void capture_read(const struct capture *capture, size_t offset, size_t size, char *out);
 
-/* As contents_decode. The bytes of an import are a capture that is all head. */
+/* It need not be sound: the bytes of an import are a capture that is all head. The caller finishes
+ * *out, even on failure. Errors: -EBADMSG, -ENOMEM. */
 int capture_decode(const struct capture *capture, struct contents *out);
 
 #endif

@@ -46,6 +46,7 @@ struct request {
     bool joined;               /* whose result will be its answer */
     struct solution *solution; /* that result */
     struct view view;          /* of the session, as it left it */
+    size_t bytes;              /* and its memory */
     bool transferring;         /* and whether an export or import was under way */
 };
 

@@ -10,10 +10,10 @@
 
 #include "base/clock.h"
 #include "base/failure.h"
-#include "base/log.h"
+
 #include "sessions/session.h"
 #include "sessions/snapshot.h"
-#include "sessions/worker.h"
+#include "sessions/storing.h"
 
 #define MIN_JOURNAL_BYTES (16U << 10) /* a smaller snapshot saves no page */
 #define BULK_BYTES (64U << 10)        /* less than this is never made to wait */
@@ -24,21 +24,6 @@
 #define MAX_LINGER_SECONDS 0.010
 /* and for all of them together this many times as long. */
 #define PATIENCE 30
-
-struct save {
-    struct save *next;
-    struct store_change change;
-    struct session *session;
-    struct pack description;
-};
-
-/* One worker's share of a transaction. */
-struct commit {
-    struct job job;
-    struct worker *worker;
-    struct save *saves;
-    struct error error;
-};
 
 void saving_note(struct session *session, enum unsaved what)
 {
@@ -93,6 +78,7 @@ static void clear_changes(struct session *session)
     if (saving->changes.unsaved)
         DL_DELETE2(session->worker->changed, session, saving.prev, saving.next);
     encoder_fini(&saving->changes.journal);
+    session->worker->crews->unstored_sessions -= saving->changes.creates;
     saving->changes = (struct changes){0};
 }
 
@@ -194,6 +180,8 @@ static void add_to_commit(struct commit *commit, struct session *session)
         return;
     }
     LL_PREPEND(commit->saves, save);
+    save->creates = saving->changes.creates;
+    saving->changes.creates = false;
     saving->committing = true;
     saving->pipelined = saving->changes.batches > 1;
     jobs_move(&saving->held, &saving->changes.held);
@@ -207,6 +195,7 @@ static void on_committed(struct job *job)
         struct save *save = commit->saves;
         struct session *session = save->session;
         commit->saves = save->next;
+        commit->worker->crews->unstored_sessions -= save->creates;
         save_free(save);
 
         /* Later changes build on these, so they fail with them. */
@@ -236,11 +225,6 @@ static double due_at(struct session *session, double now)
     return fmin(changes->last_at + linger, changes->first_at + PATIENCE * linger);
 }
 
-static void count_cpu(struct crews *crews, double since)
-{
-    crews->saving_nanoseconds += (uint64_t)(1e9 * (clock_thread_cpu() - since));
-}
-
 double saving_commit_due(struct worker *worker)
 {
     double now = worker->changed ? clock_steady() : 0;
@@ -262,45 +246,9 @@ double saving_commit_due(struct worker *worker)
         add_to_commit(commit, session);
     }
     if (commit) {
-        count_cpu(worker->crews, started);
+        storing_count_cpu(worker->crews, started);
         commit->worker = worker;
         queue_post(&worker->crews->store.queue, &commit->job, on_committed);
     }
     return next;
-}
-
-/* Writes all the commits as one transaction. */
-static int write_together(struct store *writer, const struct jobs *commits, struct error *error)
-{
-    struct store_change *all = NULL;
-    for (struct job *job = commits->first; job; job = job->next) {
-        struct commit *commit = container_of(job, struct commit, job);
-        for (struct save *save = commit->saves; save; save = save->next)
-            LL_PREPEND(all, &save->change);
-    }
-    return store_commit(writer, all, error);
-}
-
-void *saving_serve(void *crew)
-{
-    struct crews *crews = container_of(crew, struct crews, store);
-    struct jobs commits = {0};
-    bool failing = false;
-    while (queue_take_all(&crews->store.queue, INFINITY, &commits)) {
-        double started = clock_thread_cpu();
-        struct error error = {0};
-        bool failed = write_together(crews->writer, &commits, &error) < 0;
-        if (failed != failing)
-            log_at(failed ? LOG_ERR : LOG_INFO, "%s",
-                   failed ? error.text : "writing to the database works again");
-        failing = failed;
-        count_cpu(crews, started);
-
-        for (struct job *job; (job = jobs_pop(&commits));) {
-            struct commit *commit = container_of(job, struct commit, job);
-            commit->error = error;
-            queue_post(&commit->worker->crew.queue, job, job->run);
-        }
-    }
-    return NULL;
 }

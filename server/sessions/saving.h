@@ -1,5 +1,5 @@
 /* Group commit: gathers a session's changes, decides when to store them, and holds back the
- * requests that saw them until then. All but saving_serve is for the session's worker. */
+ * requests that saw them until then. For the session's worker. */
 #ifndef SHOAL_SESSIONS_SAVING_H
 #define SHOAL_SESSIONS_SAVING_H
 
@@ -25,7 +25,8 @@ struct changes {
     size_t batches, batch_bytes;
     double first_at, last_at; /* clock_steady, of the batches */
     bool urgent;              /* something other than ingest waits */
-    struct jobs held;         /* the requests that saw them */
+    bool creates;
+    struct jobs held; /* the requests that saw them */
 };
 
 /* Starts zeroed. A session is in one commit at a time. */
@@ -52,8 +53,5 @@ void saving_roll_back(struct session *session, const struct error *error);
 
 /* Commits the worker's sessions that are due. Returns when the next is, or INFINITY. */
 double saving_commit_due(struct worker *worker);
-
-/* The store thread, for crew_start. */
-void *saving_serve(void *crew);
 
 #endif

@@ -4,40 +4,22 @@
 
 #include "base/clock.h"
 #include "base/failure.h"
-#include "base/log.h"
 
 #include "sessions/solving.h"
 #include "sessions/worker.h"
 
-static int decode(struct session *session, const struct encoder *stored)
-{
-    struct text records[RECORD_KINDS];
-    for (enum record kind = 0; kind < RECORD_KINDS; kind++)
-        records[kind] = (struct text){(const char *)stored[kind].data, stored[kind].size};
-    return contents_decode(records, &session->contents);
-}
+#define FACILITY_BYTES_PER_DIM 24 /* a mean, an example and an anchor */
 
 int session_load(struct session *session, struct error *error)
 {
-    struct stored_session stored;
-    int status = store_load(session->worker->reader, session->name, &stored, error);
-    if (status == 0 && stored.exists) {
-        int problem = stored.damaged ? -EBADMSG : decode(session, stored.records);
-        if (problem < 0)
-            session_unload(session);
-        if (problem == -ENOMEM)
-            status = error_no_memory(error);
-        session->damaged = problem == -EBADMSG;
-        if (session->damaged)
-            log_error("session \"%s\" is damaged in the database, and is left as it is",
-                      session->name);
-    }
+    struct loading loading;
+    int status =
+        contents_load(session->worker->reader, session->name, &session->contents, &loading, error);
     session->loaded = status == 0;
-    session->revision = stored.revision;
-    session->saving.journal_bytes = stored.records[RECORD_JOURNAL].size;
+    session->damaged = loading.damaged;
+    session->revision = loading.revision;
+    session->saving.journal_bytes = loading.journal_bytes;
     session->saving.kept_bytes = session->contents.kept.size;
-    for (enum record kind = 0; kind < RECORD_KINDS; kind++)
-        encoder_fini(&stored.records[kind]);
     return status;
 }
 
@@ -68,16 +50,70 @@ struct view session_view(const struct session *session)
 
 void session_describe(const struct session *session, struct pack_entries *map)
 {
-    state_describe(session->contents.state, session->name, session->contents.kept.size, map);
+    state_describe(session->contents.state, session->name, session_bytes(session), map);
 }
 
-int session_check_room(const struct session *session, size_t kept_bytes, struct error *error)
+static size_t solution_bytes(const struct solution *solution)
 {
-    if (session->contents.kept.size + kept_bytes <= LIMIT_KEPT_BYTES)
+    return solution ? sizeof *solution + model_bytes(solution->model) : 0;
+}
+
+size_t session_bytes(const struct session *session)
+{
+    const struct contents *contents = &session->contents;
+    size_t bytes = sizeof *session + contents->kept.size + transfers_bytes(session->transfers) +
+                   solution_bytes(contents->served) + solution_bytes(contents->on_kept);
+    for (size_t i = 0; i < SESSION_EXPLORATORY_MODELS; i++)
+        bytes += solution_bytes(session->exploratory[i]);
+    return bytes + (contents->state ? state_bytes(contents->state) : 0);
+}
+
+int session_new_settings(const struct session *session, const struct options *given,
+                         struct settings **out, struct error *error)
+{
+    struct crews *crews = session->worker->crews;
+    pthread_mutex_lock(&crews->templates_mutex);
+    int status = templates_apply(crews->templates, session->name, given, out, error);
+    pthread_mutex_unlock(&crews->templates_mutex);
+    return status;
+}
+
+int session_check_size(const struct session *session, size_t bytes, struct error *error)
+{
+    size_t share = session->worker->crews->options.max_memory / SESSIONS_LARGEST_SHARE;
+    size_t most = share < LIMIT_KEPT_BYTES ? share : LIMIT_KEPT_BYTES;
+    if (bytes <= most)
         return 0;
     return error_set(error, SHOAL_ETOO_LARGE,
-                     "a session keeps at most %llu GiB of points; go on in another",
-                     LIMIT_KEPT_BYTES >> 30);
+                     "that would take %zu MiB, but a session may hold %zu MiB%s", bytes >> 20,
+                     most >> 20, most == share ? " under the server's max-memory" : "");
+}
+
+int session_check_room(const struct session *session, size_t more_bytes, struct error *error)
+{
+    return session_check_size(session, session_bytes(session) + more_bytes, error);
+}
+
+/* Whether the session can have these settings, when its summary is full too. A new one is counted
+ * from here on. */
+static int admit(struct session *session, const struct settings *settings, struct error *error)
+{
+    struct crews *crews = session->worker->crews;
+    const struct summary_options *summary = &settings->summary;
+    if (session_check_size(
+            session, (size_t)summary->capacity * summary->dims * FACILITY_BYTES_PER_DIM, error) < 0)
+        return error->code;
+    if (session->contents.state || session->damaged || session->saving.changes.creates)
+        return 0;
+    if (++crews->unstored_sessions + store_stats(crews->writer).sessions >
+        crews->options.max_sessions) {
+        crews->unstored_sessions--;
+        return error_set(error, SHOAL_ETOO_LARGE,
+                         "the server has its %zu sessions; drop some, or raise max-sessions",
+                         crews->options.max_sessions);
+    }
+    session->saving.changes.creates = true;
+    return 0;
 }
 
 int session_give_up(struct session *session, struct error *error)
@@ -90,6 +126,8 @@ int session_give_up(struct session *session, struct error *error)
 int session_configure(struct session *session, struct settings *settings, struct error *error)
 {
     struct state **state = &session->contents.state;
+    if (admit(session, settings, error) < 0)
+        return error->code;
     if (!*state)
         *state = state_new();
     if (!*state || state_configure(*state, settings) < 0)
@@ -212,6 +250,8 @@ int session_replace(struct session *session, struct contents *contents, struct e
         if (inherit_names(contents->state, own->state->settings, error) < 0)
             return error->code;
     }
+    if (admit(session, contents->state->settings, error) < 0)
+        return error->code;
     marks_fini(&contents->state->marks);
     if (own->state) {
         contents->state->marks = own->state->marks;

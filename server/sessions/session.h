@@ -17,6 +17,8 @@ struct session {
     UT_hash_handle hh;
     size_t in_flight;
     struct view published;
+    struct session *prev, *next; /* in order of use */
+    size_t bytes;
     bool transferring;
     _Atomic double queried_at; /* for a model, in Unix seconds; the worker writes it too */
 
@@ -47,8 +49,16 @@ struct view session_view(const struct session *session);
 
 void session_describe(const struct session *session, struct pack_entries *map);
 
-/* Errors: SHOAL_ETOO_LARGE, if so many more bytes of points cannot be kept. */
-int session_check_room(const struct session *session, size_t kept_bytes, struct error *error);
+/* About the memory that it holds. */
+size_t session_bytes(const struct session *session);
+
+/* The settings that it would be created with. Errors: as settings_derive. */
+int session_new_settings(const struct session *session, const struct options *given,
+                         struct settings **out, struct error *error);
+
+/* Errors: SHOAL_ETOO_LARGE, if it may not hold so many bytes, or so many more. */
+int session_check_size(const struct session *session, size_t bytes, struct error *error);
+int session_check_room(const struct session *session, size_t more_bytes, struct error *error);
 
 /* Creates the session, or gives it settings derived from its own. */
 int session_configure(struct session *session, struct settings *settings, struct error *error);

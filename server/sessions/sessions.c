@@ -2,20 +2,24 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <utlist.h>
 
 #include "base/clock.h"
 #include "base/failure.h"
 #include "sessions/patrol.h"
 #include "sessions/session.h"
-#include "sessions/worker.h"
+#include "sessions/storing.h"
 
 #define TRANSFER_CHECK_TICKS 60
+#define MAX_PASSED_OVER 16 /* sessions in use, in one search for idle ones */
 
 struct sessions {
     struct crews crews;
     void (*wake)(void *context);
     void *wake_context;
     struct session *by_name; /* those in memory, and those with requests under way */
+    struct session *by_use;  /* the same, the longest unused first */
+    size_t bytes;            /* theirs */
     size_t in_flight;
     struct feeds feeds;
     struct patrol patrol;
@@ -31,39 +35,64 @@ static void wake_loop(struct queue *queue)
         sessions->wake(sessions->wake_context);
 }
 
-static int start_threads(struct sessions *sessions, struct error *error)
+static int start_threads(struct sessions *sessions, const char *path, struct error *error)
 {
     struct crews *crews = &sessions->crews;
-    bool started = crew_start(&crews->store, 1, "shoal-store", saving_serve) &&
-                   crew_start(&crews->quick, sessions->n_workers, "shoal-solver", crew_run_jobs) &&
-                   crew_start(&crews->slow, sessions->n_workers, "shoal-solver", crew_run_jobs);
+    bool started =
+        crew_start(&crews->store, 1, "shoal-store", storing_serve) &&
+        crew_start(&crews->quick, sessions->n_workers, "shoal-solver", crew_run_jobs) &&
+        crew_start(&crews->slow, sessions->n_workers, "shoal-solver", crew_run_jobs_politely) &&
+        crew_start(&crews->bulk, sessions->n_workers, "shoal-bulk", crew_run_jobs_politely);
     for (unsigned i = 0; started && i < sessions->n_workers; i++) {
         struct worker *worker = &sessions->workers[i];
         worker->crews = crews;
-        if (store_open_reader(crews->writer, &worker->reader, error) < 0)
+        if (store_open_reader(path, &worker->reader, error) < 0)
             return error->code;
         started = crew_start(&worker->crew, 1, "shoal-worker", worker_serve);
     }
     return started ? 0 : error_set(error, SHOAL_EBUSY, "cannot start threads; try fewer --threads");
 }
 
-int sessions_start(const char *path, unsigned n_workers, const struct template *templates,
-                   struct sessions **out, struct error *error)
+int sessions_start(const char *path, const struct sessions_options *options, struct sessions **out,
+                   struct error *error)
 {
-    struct sessions *sessions = calloc(1, sizeof *sessions + n_workers * sizeof(struct worker));
+    struct sessions *sessions =
+        calloc(1, sizeof *sessions + options->workers * sizeof(struct worker));
     if (!sessions)
         return error_no_memory(error);
-    sessions->n_workers = sessions->crews.cores = n_workers;
-    sessions->crews.templates = templates;
+    sessions->n_workers = options->workers;
+    sessions->crews.options = *options;
+    pthread_mutex_init(&sessions->crews.templates_mutex, NULL);
     queue_init(&sessions->crews.loop);
     sessions->crews.loop.wake = wake_loop;
     if (store_open(path, &sessions->crews.writer, error) < 0 ||
-        start_threads(sessions, error) < 0) {
+        start_threads(sessions, path, error) < 0) {
         sessions_stop(sessions);
         return error->code;
     }
     *out = sessions;
     return 0;
+}
+
+void sessions_set_templates(struct sessions *sessions, const struct template *templates)
+{
+    pthread_mutex_lock(&sessions->crews.templates_mutex);
+    sessions->crews.templates = templates;
+    pthread_mutex_unlock(&sessions->crews.templates_mutex);
+}
+
+static bool is_stuck(const struct crew *crew, double seconds)
+{
+    double since = crew->busy_since;
+    return since > 0 && clock_steady() - since > seconds;
+}
+
+bool sessions_are_responsive(const struct sessions *sessions, double seconds)
+{
+    bool stuck = is_stuck(&sessions->crews.store, seconds);
+    for (unsigned i = 0; i < sessions->n_workers; i++)
+        stuck |= is_stuck(&sessions->workers[i].crew, seconds);
+    return !stuck;
 }
 
 void sessions_set_waker(struct sessions *sessions, void (*wake)(void *context), void *context)
@@ -91,10 +120,20 @@ void sessions_post(struct sessions *sessions, struct job *job, void (*run)(struc
     queue_post(&sessions->crews.loop, job, run);
 }
 
-static struct session *find(const struct sessions *sessions, struct text name)
+void sessions_offload(struct sessions *sessions, struct job *job, void (*run)(struct job *job))
+{
+    queue_post(&sessions->crews.bulk.queue, job, run);
+}
+
+/* Counts as a use. */
+static struct session *find(struct sessions *sessions, struct text name)
 {
     struct session *session;
     HASH_FIND(hh, sessions->by_name, name.data, name.size, session);
+    if (session && session->next) {
+        DL_DELETE(sessions->by_use, session);
+        DL_APPEND(sessions->by_use, session);
+    }
     return session;
 }
 
@@ -111,20 +150,51 @@ static struct session *remember(struct sessions *sessions, struct text name)
     memcpy(session->name, name.data, name.size);
     session->worker = next_worker(sessions);
     HASH_ADD_KEYPTR(hh, sessions->by_name, session->name, name.size, session);
-    if (session->hh.tbl)
-        return session;
-    free(session);
-    return NULL;
+    if (!session->hh.tbl) {
+        free(session);
+        return NULL;
+    }
+    DL_APPEND(sessions->by_use, session);
+    return session;
 }
 
 static void forget(struct sessions *sessions, struct session *session)
 {
     HASH_DEL(sessions->by_name, session);
+    DL_DELETE(sessions->by_use, session);
+    sessions->bytes -= session->bytes;
     session_unload(session);
     view_release(&session->published);
     monitor_fini(&session->monitor);
     transfers_expire(&session->transfers, true);
     free(session);
+}
+
+/* Memory alone knows of a transfer, and of the queries that keep a session from expiring. */
+static bool can_evict(const struct session *session)
+{
+    const struct settings *settings = session->published.settings;
+    double expire = settings ? option_number(&settings->options, OPTION_EXPIRE, 0) : 0;
+    return session->in_flight == 0 && !session->transferring &&
+           (expire == 0 || clock_unix() - session->queried_at > expire);
+}
+
+/* An idle session is wholly in the store, so it can simply be forgotten. */
+static void evict(struct sessions *sessions)
+{
+    size_t budget = sessions->crews.options.max_memory / SESSIONS_SHARE;
+    struct session *session = sessions->by_use;
+    for (unsigned passed = 0; session && sessions->bytes > budget && passed < MAX_PASSED_OVER;) {
+        struct session *next = session->next;
+        if (can_evict(session)) {
+            forget(sessions, session);
+        } else {
+            DL_DELETE(sessions->by_use, session);
+            DL_APPEND(sessions->by_use, session);
+            passed++;
+        }
+        session = next;
+    }
 }
 
 static void stage(struct sessions *sessions, struct session *session, struct request *request)
@@ -142,7 +212,9 @@ static void stage(struct sessions *sessions, struct session *session, struct req
 int sessions_submit(struct sessions *sessions, struct text name, struct request *request)
 {
     struct session *session = name.size > 0 ? find(sessions, name) : NULL;
-    if (!session && name.size > 0 && !(session = remember(sessions, name)))
+    /* What is in use cannot be evicted, so when that is too much, no more is loaded. */
+    bool full = sessions->bytes > sessions->crews.options.max_memory / 4 * 3;
+    if (!session && name.size > 0 && (full || !(session = remember(sessions, name))))
         return error_no_memory(&request->error);
     stage(sessions, session, request);
     return 0;
@@ -166,8 +238,11 @@ void request_come_back(struct job *job)
         view_release(&session->published);
         session->published = request->view;
         session->transferring = request->transferring;
+        sessions->bytes += request->bytes - session->bytes;
+        session->bytes = request->bytes;
         if (--session->in_flight == 0 && !session->published.settings && !session->transferring)
             forget(sessions, session);
+        evict(sessions);
     }
     request->done(request);
 }
@@ -239,7 +314,10 @@ const struct view *sessions_peek(struct sessions *sessions, struct text name, bo
 struct sessions_stats sessions_stats(const struct sessions *sessions)
 {
     return (struct sessions_stats){
-        .workers = sessions->n_workers,
+        .options = sessions->crews.options,
+        .loaded = HASH_COUNT(sessions->by_name),
+        .loaded_bytes = sessions->bytes,
+        .disk_failing = sessions->crews.disk_failing,
         .store = store_stats(sessions->crews.writer),
         .saving_seconds = 1e-9 * (double)sessions->crews.saving_nanoseconds,
     };
@@ -272,14 +350,17 @@ void sessions_stop(struct sessions *sessions)
     struct crews *crews = &sessions->crews;
     crew_stop(&crews->quick);
     crew_stop(&crews->slow);
+    crew_stop(&crews->bulk);
     crew_stop(&crews->store);
     for (unsigned i = 0; i < sessions->n_workers; i++) {
         crew_stop(&sessions->workers[i].crew);
         store_close(sessions->workers[i].reader);
     }
     store_close(crews->writer);
-    while (sessions->by_name)
-        forget(sessions, sessions->by_name);
+    struct session *session;
+    struct session *next;
+    DL_FOREACH_SAFE (sessions->by_use, session, next)
+        forget(sessions, session);
     feeds_fini(&sessions->feeds);
     free(sessions);
 }

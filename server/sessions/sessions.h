@@ -9,11 +9,28 @@
 
 struct sessions;
 
-/* Opens the database and starts the threads. `templates`, which may be NULL, must outlast them. */
-int sessions_start(const char *path, unsigned n_workers, const struct template *templates,
-                   struct sessions **out, struct error *error);
+struct sessions_options {
+    unsigned workers;
+    size_t max_sessions;
+    size_t max_memory; /* of the daemon, in bytes */
+};
+
+/* Of max_memory, all sessions get one half, and each at most a quarter. The rest is for calls,
+ * solves, commits and the allocator's slack. */
+#define SESSIONS_SHARE 2
+#define SESSIONS_LARGEST_SHARE 4
+
+/* Opens the database and starts the threads. */
+int sessions_start(const char *path, const struct sessions_options *options, struct sessions **out,
+                   struct error *error);
 /* Snapshots what is only in the journal, and stops. Accepts NULL. */
 void sessions_stop(struct sessions *sessions);
+
+/* `templates` may be NULL, and must stay until the next call. */
+void sessions_set_templates(struct sessions *sessions, const struct template *templates);
+
+/* False if a worker or the store thread has been on one job for that long. */
+bool sessions_are_responsive(const struct sessions *sessions, double seconds);
 
 /* `wake` is called, from any thread, when sessions_collect has something to do. It may be NULL. */
 void sessions_set_waker(struct sessions *sessions, void (*wake)(void *context), void *context);
@@ -21,6 +38,9 @@ void sessions_set_waker(struct sessions *sessions, void (*wake)(void *context), 
 void sessions_collect(struct sessions *sessions);
 /* From a worker: has sessions_collect run `job`, ahead of the current request's `done`. */
 void sessions_post(struct sessions *sessions, struct job *job, void (*run)(struct job *job));
+
+/* Has a thread of low priority run `job`, which may hand itself back with sessions_post. */
+void sessions_offload(struct sessions *sessions, struct job *job, void (*run)(struct job *job));
 
 /* Queues a request for the session of that valid name or, if it is empty, for any worker.
  * Workers are told at sessions_flush. Errors: SHOAL_EBUSY, and then `done` is not called. */
@@ -47,7 +67,9 @@ void sessions_abandon(struct sessions *sessions, struct request *request);
 const struct view *sessions_peek(struct sessions *sessions, struct text name, bool *idle);
 
 struct sessions_stats {
-    unsigned workers;
+    struct sessions_options options;
+    size_t loaded, loaded_bytes; /* the sessions in memory */
+    bool disk_failing;
     struct store_stats store;
     double saving_seconds; /* of CPU time, to encode and to commit */
 };

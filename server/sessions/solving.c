@@ -159,7 +159,7 @@ static struct solving *start(struct session *session, struct goal goal, bool ser
         solving_free(solving);
         return NULL;
     }
-    solving->problem.options.threads = session->worker->crews->cores;
+    solving->problem.options.threads = session->worker->crews->options.workers;
     solving->session = session;
     solving->served = served;
     solving->slow = problem_is_slow(&solving->problem);
@@ -249,6 +249,9 @@ int solving_find(struct request *request, const struct query *query, const struc
                          "k = %u needs a capacity of at least %u, but the session has %u; ask for "
                          "a smaller k, or raise the capacity with configure",
                          query->goal.k, 4 * query->goal.k, settings->summary.capacity);
+    if ((uint64_t)stats.facilities * settings->summary.dims * query->goal.k > LIMIT_SOLVE_WORK)
+        return error_set(&request->error, SHOAL_ETOO_LARGE,
+                         "facilities x dimensions x k may be at most 2^40; ask for a smaller k");
     return await(request, query->goal);
 }
 

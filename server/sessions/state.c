@@ -112,6 +112,13 @@ struct summary_stats state_summary_stats(const struct state *state)
                           : (struct summary_stats){.lossless = true, .present = -INFINITY};
 }
 
+size_t state_bytes(const struct state *state)
+{
+    /* Decoded, the settings take several times their bytes. */
+    return sizeof *state + sizeof *state->settings + 8 * state->settings->document.encoded.size +
+           state_summary_stats(state).memory_bytes + state->marks.bytes;
+}
+
 bool state_is_full(const struct state *state)
 {
     return settings_are_facility(state->settings) &&
@@ -133,7 +140,7 @@ static void describe_scale(const struct state *state, uint32_t warm_up_left,
     }
 }
 
-void state_describe(const struct state *state, const char *name, size_t kept_bytes,
+void state_describe(const struct state *state, const char *name, size_t bytes,
                     struct pack_entries *map)
 {
     const struct settings *settings = state->settings;
@@ -152,6 +159,5 @@ void state_describe(const struct state *state, const char *name, size_t kept_byt
     pack_uint(pack_key(map, "facilities"), stats.facilities);
     pack_uint(pack_key(map, "capacity"), settings->summary.capacity);
     pack_bool(pack_key(map, "full"), state_is_full(state));
-    pack_uint(pack_key(map, "bytes"),
-              sizeof *state + stats.memory_bytes + state->marks.bytes + kept_bytes);
+    pack_uint(pack_key(map, "bytes"), bytes);
 }

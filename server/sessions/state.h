@@ -42,11 +42,12 @@ int state_recall(const struct state *state, const struct batch *batch, uint64_t 
                  const struct assignment *decisions);
 
 struct summary_stats state_summary_stats(const struct state *state);
+size_t state_bytes(const struct state *state);
 /* Whether a facility session can open no more. */
 bool state_is_full(const struct state *state);
 
 /* Fills in the reply of `describe`. */
-void state_describe(const struct state *state, const char *name, size_t kept_bytes,
+void state_describe(const struct state *state, const char *name, size_t bytes,
                     struct pack_entries *map);
 
 #endif

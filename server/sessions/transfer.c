@@ -40,6 +40,14 @@ static void transfer_free(struct transfer **list, struct transfer *transfer)
     free(transfer);
 }
 
+size_t transfers_bytes(const struct transfer *list)
+{
+    size_t bytes = 0;
+    for (; list; list = list->next)
+        bytes += list->capture.head.size;
+    return bytes;
+}
+
 void transfers_expire(struct transfer **list, bool all)
 {
     unsigned kept = 0;

@@ -25,6 +25,8 @@ struct import_progress {
 int transfer_import(struct transfer **list, struct text part, struct import_progress *progress,
                     struct contents *out, struct error *error);
 
+size_t transfers_bytes(const struct transfer *list);
+
 /* Frees the transfers that have been left idle, or all. */
 void transfers_expire(struct transfer **list, bool all);
 

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <utlist.h>
 
+#include "base/clock.h"
 #include "sessions/session.h"
 #include "sessions/solving.h"
 
@@ -14,10 +15,12 @@ void *worker_serve(void *crew)
     struct jobs jobs = {0};
     for (double deadline = INFINITY; queue_take_all(&worker->crew.queue, deadline, &jobs);) {
         for (struct job *job; (job = jobs_pop(&jobs));) {
+            worker->crew.busy_since = clock_steady();
             job->run(job);
             queue_post_all(&worker->crews->loop, &worker->outbox);
         }
         deadline = saving_commit_due(worker);
+        worker->crew.busy_since = 0;
         queue_post_all(&worker->crews->loop, &worker->outbox);
     }
     return NULL;
@@ -29,6 +32,7 @@ static void finish(struct request *request, int status)
     solution_release(request->solution);
     request->solution = NULL;
     request->view = view_retain(session_view(request->session));
+    request->bytes = session_bytes(request->session);
     request->transferring = request->session->transfers != NULL;
     jobs_move(&request->events, &request->session->monitor.events);
     saving_release(request);

@@ -3,9 +3,7 @@
 #define SHOAL_SESSIONS_WORKER_H
 
 #include "base/crew.h"
-#include "sessions/request.h"
-#include "sessions/templates.h"
-#include "store/store.h"
+#include "sessions/sessions.h"
 
 /* What all workers share: above all, the threads that they hand things to. */
 struct crews {
@@ -14,9 +12,13 @@ struct crews {
     struct store *writer; /* the store thread's */
     struct crew quick;    /* solves that take a moment */
     struct crew slow;     /* and long ones, which must not hold those up */
+    struct crew bulk;     /* large batches to assign */
     _Atomic uint64_t saving_nanoseconds;
+    atomic_bool disk_failing;
+    struct sessions_options options;
+    atomic_size_t unstored_sessions; /* created, and not yet counted by the store */
+    pthread_mutex_t templates_mutex;
     const struct template *templates;
-    unsigned cores; /* for one long solve */
 };
 
 struct worker {

@@ -7,12 +7,18 @@
 
 #include "store/store.h"
 
+#define DATABASE_FORMAT 1
+#define DATABASE_FORMAT_TEXT DATABASE_TEXT_OF(DATABASE_FORMAT)
+#define DATABASE_QUOTE(token) #token
+#define DATABASE_TEXT_OF(macro) DATABASE_QUOTE(macro)
+
 #define DATABASE_PAGE_BYTES 16384
 #define DATABASE_MAX_STATEMENTS 32
 
 struct store {
     sqlite3 *db;
-    int lock_fd; /* -1 in a reader */
+    int reserve_fd;  /* -1 in a reader; the lock is on it too */
+    bool shrinkable; /* something was dropped */
     struct {
         const char *sql;
         sqlite3_stmt *statement;
@@ -21,6 +27,13 @@ struct store {
     char problem[200]; /* and its description */
     _Atomic uint64_t sessions, commits, bytes;
 };
+
+/* The caller closes *out, even on failure. */
+int database_connect(const char *path, int flags, struct store **out, struct error *error);
+/* Locks out other daemons until *fd, which is -1 if it could not be opened, is closed. */
+int database_lock(const char *path, int *fd, struct error *error);
+/* Sets the reserve aside if the disk has room, or else gives it up. */
+bool database_reserve(struct store *writer);
 
 /* After an error the functions below do nothing, until database_finish reports it. */
 

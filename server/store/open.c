@@ -11,20 +11,17 @@
 #include "store/database.h"
 
 #define APPLICATION_ID 0x53484f4c /* "SHOL" */
-#define FORMAT_VERSION 1
-
-#define QUOTE(token) #token
-#define TEXT_OF(macro) QUOTE(macro)
 
 /* FULL syncs the log at every commit; NORMAL could lose the last ones at power loss. */
-static const char settings[] =
-    "PRAGMA page_size = " TEXT_OF(DATABASE_PAGE_BYTES) ";"
-                                                       "PRAGMA journal_mode = WAL;"
-                                                       "PRAGMA synchronous = FULL;"
-                                                       "PRAGMA secure_delete = FAST;"
-                                                       "PRAGMA cache_size = -8192;"
-                                                       "PRAGMA wal_autocheckpoint = 2048;"
-                                                       "PRAGMA journal_size_limit = 67108864;";
+static const char settings[] = "PRAGMA page_size = " DATABASE_TEXT_OF(
+    DATABASE_PAGE_BYTES) ";"
+                         "PRAGMA auto_vacuum = INCREMENTAL;"
+                         "PRAGMA journal_mode = WAL;"
+                         "PRAGMA synchronous = FULL;"
+                         "PRAGMA secure_delete = FAST;"
+                         "PRAGMA cache_size = -8192;"
+                         "PRAGMA wal_autocheckpoint = 2048;"
+                         "PRAGMA journal_size_limit = 67108864;";
 
 /* A record is its parts in the order of their ids. New parts go to the end of one table, so that a
  * commit for many sessions writes few
@@ -40,17 +37,17 @@ static const char schema[] =
     "CREATE INDEX parts_of_session ON parts (session, kind);"
     "CREATE TABLE dropped (revision INTEGER NOT NULL);"
     "INSERT INTO dropped VALUES (0);"
-    "PRAGMA application_id = " TEXT_OF(APPLICATION_ID) ";"
-                                                       "PRAGMA user_version = " TEXT_OF(
-                                                           FORMAT_VERSION) ";"
-                                                                           "COMMIT;";
+    "PRAGMA application_id = " DATABASE_TEXT_OF(
+        APPLICATION_ID) ";"
+                        "PRAGMA user_version = " DATABASE_TEXT_OF(DATABASE_FORMAT) ";"
+                                                                                   "COMMIT;";
 
-static int connect(const char *path, int flags, struct store **out, struct error *error)
+int database_connect(const char *path, int flags, struct store **out, struct error *error)
 {
     struct store *store = *out = calloc(1, sizeof *store);
     if (!store)
         return error_no_memory(error);
-    store->lock_fd = -1;
+    store->reserve_fd = -1;
     if (sqlite3_open_v2(path, &store->db, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK) {
         int cause = sqlite3_system_errno(store->db);
         return error_set(error, SHOAL_ESTORAGE, "%s",
@@ -61,20 +58,18 @@ static int connect(const char *path, int flags, struct store **out, struct error
 }
 
 /* SQLite's own locks last one transaction; this one lasts as long as the process. */
-static int lock(struct store *store, struct error *error)
+int database_lock(const char *path, int *fd, struct error *error)
 {
-    const char *file = sqlite3_db_filename(store->db, "main"); /* with links resolved */
-    if (!file || !*file)
-        return error_set(error, SHOAL_ESTORAGE, "the database must be a file");
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s.lock", file);
-    store->lock_fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (store->lock_fd >= 0 && flock(store->lock_fd, LOCK_EX | LOCK_NB) == 0)
+    char lock[PATH_MAX];
+    snprintf(lock, sizeof lock, "%s.lock", path);
+    *fd = open(lock, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (*fd >= 0 && flock(*fd, LOCK_EX | LOCK_NB) == 0)
         return 0;
     if (errno == EWOULDBLOCK)
-        return error_set(error, SHOAL_ESTORAGE,
-                         "it is in use by another shoald; stop that one, or choose another --db");
-    return error_set(error, SHOAL_ESTORAGE, "cannot lock %s: %s", path, strerror(errno));
+        return error_set(
+            error, SHOAL_ESTORAGE,
+            "the database is in use by another shoald; stop that one, or choose another --db");
+    return error_set(error, SHOAL_ESTORAGE, "cannot lock %s: %s", lock, strerror(errno));
 }
 
 static int check_format(struct store *store, bool *empty, struct error *error)
@@ -87,10 +82,10 @@ static int check_format(struct store *store, bool *empty, struct error *error)
         return status;
     if (application != APPLICATION_ID)
         return error_set(error, SHOAL_ESTORAGE, "it belongs to another program");
-    if (version > FORMAT_VERSION)
+    if (version > DATABASE_FORMAT)
         return error_set(error, SHOAL_ESTORAGE,
                          "it has format %lld, from a newer shoald; this one reads up to format %d",
-                         (long long)version, FORMAT_VERSION);
+                         (long long)version, DATABASE_FORMAT);
     return 0;
 }
 
@@ -98,13 +93,18 @@ static int set_up(struct store *store, struct error *error)
 {
     bool empty;
     int status;
-    if ((status = lock(store, error)) < 0 || (status = check_format(store, &empty, error)) < 0)
+    const char *file = sqlite3_db_filename(store->db, "main"); /* with links resolved */
+    if (!file || !*file)
+        return error_set(error, SHOAL_ESTORAGE, "it must be a file");
+    if ((status = database_lock(file, &store->reserve_fd, error)) < 0 ||
+        (status = check_format(store, &empty, error)) < 0)
         return status;
     if (sqlite3_db_readonly(store->db, "main"))
         return error_set(error, SHOAL_ESTORAGE, "it is read-only");
     if (sqlite3_exec(store->db, settings, NULL, NULL, NULL) != SQLITE_OK ||
         (empty && sqlite3_exec(store->db, schema, NULL, NULL, NULL) != SQLITE_OK))
         return error_set(error, SHOAL_ESTORAGE, "%s", sqlite3_errmsg(store->db));
+    database_reserve(store);
     store->sessions = (uint64_t)database_run(store, "SELECT count(*) FROM sessions", NULL);
     return database_finish(store, "read it", error);
 }
@@ -118,20 +118,21 @@ static int abandon(const char *path, struct store **store, struct error *error)
 
 int store_open(const char *path, struct store **out, struct error *error)
 {
-    if (connect(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, out, error) < 0 ||
+    if (database_connect(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, out, error) < 0 ||
         set_up(*out, error) < 0)
         return abandon(path, out, error);
     return 0;
 }
 
-int store_open_reader(const struct store *writer, struct store **out, struct error *error)
+int store_open_reader(const char *path, struct store **out, struct error *error)
 {
-    const char *path = sqlite3_db_filename(writer->db, "main");
-    if (connect(path, SQLITE_OPEN_READONLY, out, error) < 0)
+    /* Reading the format also opens the log now, while descriptors are to be had. */
+    bool empty;
+    if (database_connect(path, SQLITE_OPEN_READONLY, out, error) < 0 ||
+        check_format(*out, &empty, error) < 0 ||
+        (empty && error_set(error, SHOAL_ESTORAGE, "it is empty")))
         return abandon(path, out, error);
-    /* Reading opens the log now, while descriptors are to be had. */
-    database_run(*out, "SELECT count(*) FROM dropped", NULL);
-    return database_finish(*out, "read it", error) < 0 ? abandon(path, out, error) : 0;
+    return 0;
 }
 
 void store_close(struct store *store)
@@ -141,8 +142,8 @@ void store_close(struct store *store)
     for (size_t i = 0; i < DATABASE_MAX_STATEMENTS; i++)
         sqlite3_finalize(store->prepared[i].statement);
     sqlite3_close(store->db);
-    if (store->lock_fd >= 0)
-        close(store->lock_fd);
+    if (store->reserve_fd >= 0)
+        close(store->reserve_fd);
     free(store);
 }
 

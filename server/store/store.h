@@ -24,7 +24,8 @@ enum record {
 /* Opens the writer, creating the database if need be, and locks out other daemons. A file that is
  * not a shoal database, or is one of a later format, is refused untouched. */
 int store_open(const char *path, struct store **out, struct error *error);
-int store_open_reader(const struct store *writer, struct store **out, struct error *error);
+/* From any process. Both set *out to NULL on failure. */
+int store_open_reader(const char *path, struct store **out, struct error *error);
 /* Readers close before their writer. Accepts NULL. */
 void store_close(struct store *store);
 
@@ -50,6 +51,20 @@ struct store_change {
 /* Writes a list of changes, wholly or not at all, and returns once they would survive power loss.
  * Errors: SHOAL_ESTORAGE. */
 int store_commit(struct store *writer, const struct store_change *changes, struct error *error);
+
+/* After a failed commit: whether the disk has room and takes writes. Until it has, the reserve is
+ * free for small commits. */
+bool store_recover(struct store *writer);
+/* Gives some of the space of dropped sessions back. Returns whether there is more. */
+bool store_shrink(struct store *writer);
+
+/* Checks SQLite's own structures. */
+int store_check(struct store *store, struct error *error);
+/* Writes one consistent state to a new file. */
+int store_back_up(struct store *store, const char *path, struct error *error);
+/* Puts a copy of `backup` at `path`, where no daemon may be running. What was there is renamed. */
+int store_restore(struct store *backup, const char *path, struct error *error);
+#define STORE_REPLACED_SUFFIX ".replaced"
 
 struct store_stats {
     uint64_t sessions;

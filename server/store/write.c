@@ -79,6 +79,7 @@ static int write_change(struct store *store, const struct store_change *change)
     struct binding revision = BIND_INTEGER(change->revision);
     int64_t id = database_run(store, "SELECT id FROM sessions WHERE name = ?", BINDINGS(name));
     int existed = id != 0;
+    store->shrinkable |= change->erase;
     if (change->erase)
         database_run(store, "DELETE FROM parts WHERE session = ?", BINDINGS(BIND_INTEGER(id)));
     if (change->description.size == 0) {
@@ -111,11 +112,8 @@ int store_commit(struct store *writer, const struct store_change *changes, struc
     for (const struct store_change *change = changes; change; change = change->next)
         new_sessions += write_change(writer, change);
     int status = database_finish(writer, "write to the database", error);
-    if (status < 0) {
-        /* If it was the log that could not grow, this lets it start over. */
-        sqlite3_wal_checkpoint(writer->db, NULL);
+    if (status < 0)
         return status;
-    }
 
     int pages;
     int unused;

@@ -50,6 +50,12 @@ int model_seal(struct model *model)
     return finder_fit(&model->finder, model->centers, model->dims, model->k);
 }
 
+size_t model_bytes(const struct model *model)
+{
+    size_t numbers = ((size_t)model->k + 1) * (model->dims + 4);
+    return sizeof *model + numbers * sizeof(double) + finder_bytes(&model->finder);
+}
+
 void model_free(struct model *model)
 {
     if (!model)

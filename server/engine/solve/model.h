@@ -53,6 +53,8 @@ int model_seal(struct model *model);
 /* Accepts NULL. */
 void model_free(struct model *model);
 
+size_t model_bytes(const struct model *model);
+
 /* Exact in double; a tie goes to the lowest id. Needs k > 0 and valid rows. Errors: ENOMEM. */
 int model_assign(const struct model *model, struct rows rows, const struct assignment *out);
 
