@@ -22,9 +22,11 @@ bool kernels_select(const char *name);
 #define KERNEL_BLOCK 16
 /* Projected coordinates are clamped to this magnitude, so that no distance overflows. */
 #define KERNEL_CLAMP 0x1p48
-/* `scan` takes rows up to this wide, and writes results in whole multiples of this many. */
+/* `scan` and `sift` write their results in whole multiples of at most this many rows. */
+#define KERNEL_BAND 64
 #define KERNEL_SCAN_MAX_DIMS 64
-#define KERNEL_SCAN_ROWS 32
+#define KERNEL_MESH_BLOCK 4
+#define KERNEL_UNSURE UINT32_MAX
 /* With divisors a squared distance could overflow, so it stops at this. */
 #define KERNEL_MAX_DIST_SQ 1e280
 /* Bounds the powers of two of `grow_with_time`. */
@@ -51,6 +53,15 @@ struct probe {
      * means nothing. */
     uint32_t *runner_up;
     float *runner_up_dist_sq;
+};
+
+/* Float centers, for `sift`. A block holds KERNEL_MESH_BLOCK of them: their squared norms, infinite
+ * in spare places, and then their coordinates times -2, dimension by dimension. */
+struct mesh {
+    size_t dims, k;
+    const float *origin, *scales; /* a row is projected to (row - origin) * scales */
+    const float *blocks;
+    float tolerance;
 };
 
 /* Rows on their way into weighted means. */
@@ -96,6 +107,10 @@ struct kernels {
      * distances may differ from those below in the last bits. */
     void (*scan)(struct rows rows, const double *centers, uint32_t k, uint32_t *nearest,
                  double *dist_sq);
+
+    /* The nearest center of each float row, or KERNEL_UNSURE. Returns whether it is sure of all.
+     * `scratch` starts on a cache line and has room for KERNEL_BAND rows. */
+    bool (*sift)(struct rows rows, const struct mesh *mesh, float *scratch, uint32_t *nearest);
 
     /* Squared distances in double: from the first row to each point, or from the i-th row to the
      * i-th point. The two agree to the bit. */

@@ -27,20 +27,6 @@ struct leaders {
     longs center[SQUAD_VECTORS];
 };
 
-INLINE void transpose(doubles square[DOUBLE_LANES])
-{
-    UNROLLED_FOR (size_t step = 1; step < DOUBLE_LANES; step *= 2) {
-        doubles next[DOUBLE_LANES];
-        UNROLLED_FOR (size_t i = 0; i < DOUBLE_LANES / 2; i++) {
-            const doubles a = square[2 * i], b = square[2 * i + 1];
-            next[i] = __builtin_shufflevector(a, b, EVEN_DOUBLES);
-            next[DOUBLE_LANES / 2 + i] = __builtin_shufflevector(a, b, ODD_DOUBLES);
-        }
-        UNROLLED_FOR (size_t i = 0; i < DOUBLE_LANES; i++)
-            square[i] = next[i];
-    }
-}
-
 /* Takes `n_rows` rows, at most SQUAD_ROWS. Spare places repeat the last. */
 INLINE void squad_enter(struct squad *squad, enum scalar type, const void *values, size_t dims,
                         size_t n_rows)
@@ -53,7 +39,7 @@ INLINE void squad_enter(struct squad *squad, enum scalar type, const void *value
                 const size_t row = n_rows == SQUAD_ROWS ? place : size_min(place, n_rows - 1);
                 square[i] = doubles_load(values, type, row * dims + dim, n);
             }
-            transpose(square);
+            TRANSPOSE(doubles, square, DOUBLE_LANES, EVEN_DOUBLES, ODD_DOUBLES);
             UNROLLED_FOR (size_t i = 0; i < DOUBLE_LANES; i++)
                 squad->columns[dim + i][v] = square[i];
         });

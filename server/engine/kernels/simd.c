@@ -8,6 +8,7 @@
 #include "engine/kernels/kernels.h"
 #include "engine/kernels/nearest.h"
 #include "engine/kernels/scan.h"
+#include "engine/kernels/sift.h"
 #include "engine/kernels/vector.h"
 
 #ifndef KERNEL_TARGET
@@ -123,6 +124,15 @@ static void scan(struct rows rows, const double *centers, uint32_t k, uint32_t *
                  double *dist_sq)
 {
     WITH_TYPE_OF(rows, scan_body, rows, centers, k, winners, dist_sq);
+}
+
+static bool sift(struct rows rows, const struct mesh *mesh, float *scratch, uint32_t *winners)
+{
+    sift_body(rows, *mesh, scratch, winners);
+    uint32_t all = 0;
+    for (size_t row = 0; row < rows.n; row++)
+        all |= winners[row];
+    return all != KERNEL_UNSURE;
 }
 
 /* Measures points `first` to `first + count`, at most DOUBLE_LANES of them, and sums them together:
@@ -336,6 +346,7 @@ static size_t absorb(struct absorption *absorption, size_t first)
         .measure_pairs = measure_pairs,           \
         .score = score,                           \
         .scan = scan,                             \
+        .sift = sift,                             \
         .grow_with_time = grow_with_time,         \
         .add_offsets = add_offsets,               \
         .add_offset = add_offset,                 \

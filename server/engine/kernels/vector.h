@@ -7,7 +7,12 @@
 #include <string.h>
 
 #define INLINE static inline __attribute__((always_inline))
+/* A sanitizer takes minutes to compile the unrolled kernels. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define UNROLLED_FOR _Pragma("GCC unroll 1") for
+#else
 #define UNROLLED_FOR _Pragma("GCC unroll 16") for
+#endif
 
 /* LANES counts floats. The lists pick every other lane from two vectors laid end to end. */
 #if defined(KERNEL_TARGET_avx512)
@@ -54,8 +59,9 @@ INLINE ints ints_select(ints mask, ints a, ints b)
  *     X_MIN, X_MAX          of two vectors, lane by lane
  *     X_FMA(a, b, c)        a * b + c, fused wherever the target can, so that all loops round alike
  *     WIDEN(half_floats)    to doubles
- *     LONGS_IF_LESS         of two vectors of longs, by comparing two of doubles
+ *     X_IF_LESS(a, b, c, d) a < b ? c : d, lane by lane; a and b are floats, or doubles
  *     FIRST_F32, FIRST_F64  0 < n < DOUBLE_LANES unaligned values, then zeros; no more is read
+ *     FIRST_FLOATS          the same for 0 < n < LANES floats
  *     DOUBLES_SUM           of all lanes
  */
 #if defined(KERNEL_TARGET_avx512)
@@ -66,7 +72,13 @@ INLINE ints ints_select(ints mask, ints a, ints b)
 #define DOUBLES_MAX _mm512_max_pd
 #define FLOATS_FMA _mm512_fmadd_ps
 #define DOUBLES_FMA _mm512_fmadd_pd
+#define FLOATS_MIN _mm512_min_ps
+#define FLOATS_MAX _mm512_max_ps
 #define WIDEN _mm512_cvtps_pd
+#define FIRST_FLOATS(at, n) _mm512_maskz_loadu_ps((__mmask16)((1U << (n)) - 1), at)
+#define INTS_IF_LESS(a, b, then, otherwise)                                                  \
+    ((ints)_mm512_mask_mov_epi32((__m512i)(otherwise), _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ), \
+                                 (__m512i)(then)))
 #define LONGS_IF_LESS(a, b, then, otherwise)                                                  \
     ((longs)_mm512_mask_mov_epi64((__m512i)(otherwise), _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ), \
                                   (__m512i)(then)))
@@ -82,7 +94,13 @@ INLINE ints ints_select(ints mask, ints a, ints b)
 #define DOUBLES_MAX _mm256_max_pd
 #define FLOATS_FMA _mm256_fmadd_ps
 #define DOUBLES_FMA _mm256_fmadd_pd
+#define FLOATS_MIN _mm256_min_ps
+#define FLOATS_MAX _mm256_max_ps
 #define WIDEN _mm256_cvtps_pd
+#define FIRST_FLOATS(at, n) \
+    _mm256_maskload_ps(at, (__m256i)((ints){0, 1, 2, 3, 4, 5, 6, 7} < (int32_t)(n)))
+#define INTS_IF_LESS(a, b, then, otherwise) \
+    ((ints)_mm256_blendv_ps((floats)(otherwise), (floats)(then), (floats)((a) < (b))))
 #define LONGS_IF_LESS(a, b, then, otherwise) \
     ((longs)_mm256_blendv_pd((doubles)(otherwise), (doubles)(then), (doubles)((a) < (b))))
 #define FIRST_F32(at, n) \
@@ -99,6 +117,8 @@ INLINE ints ints_select(ints mask, ints a, ints b)
 #define DOUBLES_MAX vmaxq_f64
 #define FLOATS_FMA(a, b, c) vfmaq_f32(c, a, b)
 #define DOUBLES_FMA(a, b, c) vfmaq_f64(c, a, b)
+#define FLOATS_MIN vminq_f32
+#define FLOATS_MAX vmaxq_f32
 #define WIDEN vcvt_f64_f32
 #else
 #define INTS_MIN(a, b) ints_select((a) < (b), a, b)
@@ -107,6 +127,8 @@ INLINE ints ints_select(ints mask, ints a, ints b)
 #define DOUBLES_MAX(a, b) ((doubles)ints_select((ints)((a) > (b)), (ints)(a), (ints)(b)))
 #define FLOATS_FMA(a, b, c) ((a) * (b) + (c))
 #define DOUBLES_FMA(a, b, c) ((a) * (b) + (c))
+#define FLOATS_MIN(a, b) ((floats)ints_select((a) < (b), (ints)(a), (ints)(b)))
+#define FLOATS_MAX(a, b) ((floats)ints_select((a) > (b), (ints)(a), (ints)(b)))
 #define WIDEN(v) __builtin_convertvector(v, doubles)
 #endif
 
@@ -116,6 +138,10 @@ typedef double unaligned_double __attribute__((aligned(1), may_alias));
 #define FIRST_F32(at, n) ((half_floats){*(const unaligned_float *)(at), 0})
 #define FIRST_F64(at, n) ((doubles){*(const unaligned_double *)(at), 0})
 #define DOUBLES_SUM(v) ((v)[0] + (v)[1])
+#define INTS_IF_LESS(a, b, then, otherwise) ints_select((a) < (b), then, otherwise)
+#define FLOAT_OR_ZERO(at, i, n) ((i) < (n) ? ((const unaligned_float *)(at))[i] : 0)
+#define FIRST_FLOATS(at, n) \
+    ((floats){FLOAT_OR_ZERO(at, 0, n), FLOAT_OR_ZERO(at, 1, n), FLOAT_OR_ZERO(at, 2, n), 0})
 #define LONGS_IF_LESS(a, b, then, otherwise) \
     ((longs)ints_select((ints)((a) < (b)), (ints)(then), (ints)(otherwise)))
 
@@ -132,6 +158,35 @@ INLINE floats floats_load(const float *at)
     memcpy(&vector, at, sizeof vector);
     return vector;
 }
+
+INLINE floats floats_all(float value)
+{
+    return value - (floats){0};
+}
+
+/* 0 < n <= LANES unaligned floats, then zeros. */
+INLINE floats floats_load_first(const void *at, size_t n)
+{
+    floats vector;
+    if (n < LANES)
+        vector = FIRST_FLOATS(at, n);
+    else
+        memcpy(&vector, at, sizeof vector);
+    return vector;
+}
+
+/* Turns an array of as many vectors as each has lanes on its side. */
+#define TRANSPOSE(type, square, n, even, odd)                                              \
+    UNROLLED_FOR (size_t step = 1; step < (n); step *= 2) {                                \
+        type next[n];                                                                      \
+        UNROLLED_FOR (size_t i = 0; i < (n) / 2; i++) {                                    \
+            next[i] = __builtin_shufflevector((square)[2 * i], (square)[2 * i + 1], even); \
+            next[(n) / 2 + i] =                                                            \
+                __builtin_shufflevector((square)[2 * i], (square)[2 * i + 1], odd);        \
+        }                                                                                  \
+        UNROLLED_FOR (size_t i = 0; i < (n); i++)                                          \
+            (square)[i] = next[i];                                                         \
+    }
 
 INLINE void doubles_store(double *at, doubles vector)
 {

@@ -47,7 +47,9 @@ int model_seal(struct model *model)
         model->score_units[i] = score_unit(model->radii[i], radius_of(spread, weight));
     model->lacks_radii = model->score_units[array_argmin(model->score_units, model->k)] == 0;
     model->finder.divisors = model->divisors;
-    return finder_fit(&model->finder, model->centers, model->dims, model->k);
+    int error = finder_fit(&model->finder, model->centers, model->dims, model->k);
+    return error ? error
+                 : sieve_fit(&model->sieve, &model->finder, array_argmax(model->weights, model->k));
 }
 
 size_t model_bytes(const struct model *model)
@@ -61,6 +63,7 @@ void model_free(struct model *model)
     if (!model)
         return;
     finder_fini(&model->finder);
+    sieve_fini(&model->sieve);
     free(model->ids);
     free(model->centers);
     free(model->weights);
@@ -70,19 +73,18 @@ void model_free(struct model *model)
     free(model);
 }
 
-/* Up to this size a plain scan beats the finder, whose work on each row only pays with many
+/* Up to this size a plain scan beats the sieve, whose work on each row only pays with many
  * centers. */
 static bool is_small(const struct model *model)
 {
     return !model->divisors && model->dims <= KERNEL_SCAN_MAX_DIMS &&
-           model->k <= 10 + 160 / model->dims;
+           model->k <= 10 + 24 / model->dims;
 }
 
 int model_match(const struct model *model, struct rows rows, struct model_matches *out)
 {
     if (!is_small(model))
-        return finder_search(&model->finder, rows,
-                             &(struct matches){out->nearest, out->dist_sq, NULL});
+        return sieve_search(&model->sieve, &model->finder, rows, out->nearest, out->dist_sq);
     kernels()->scan(rows, model->centers, model->k, out->nearest, out->dist_sq);
     return 0;
 }

@@ -11,7 +11,7 @@
 #include "engine/base/codec.h"
 #include "engine/base/objective.h"
 #include "engine/base/rows.h"
-#include "engine/search/finder.h"
+#include "engine/search/sieve.h"
 
 #define MODEL_MAX_CURVE 32
 
@@ -33,6 +33,7 @@ struct model {
 
     /* Private, derived by model_seal. */
     struct finder finder;
+    struct sieve sieve;
     double *score_units; /* each radius, with its floor */
     bool lacks_radii;    /* a unit is 0 even so */
 };
@@ -58,7 +59,7 @@ size_t model_bytes(const struct model *model);
 /* Exact in double; a tie goes to the lowest id. Needs k > 0 and valid rows. Errors: ENOMEM. */
 int model_assign(const struct model *model, struct rows rows, const struct assignment *out);
 
-#define MODEL_MATCH_ROWS ((size_t)8 * KERNEL_SCAN_ROWS)
+#define MODEL_MATCH_ROWS SIEVE_MAX_ROWS
 
 struct model_matches {
     uint32_t nearest[MODEL_MATCH_ROWS]; /* indices, not ids */

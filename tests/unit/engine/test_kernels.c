@@ -1,5 +1,5 @@
 /* The kernels and the exact search, on every instruction set that this processor has. */
-#include "support.h"
+#include "solving.h"
 
 #include "engine/search/finder.h"
 
@@ -85,16 +85,11 @@ static void the_float_kernel_ranks_the_best_two(void **state)
 
 int main(void)
 {
-    const char *targets[] = {"baseline", "avx2", "avx512", "neon"};
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_first_bad_row_is_found_wherever_it_is),
         cmocka_unit_test(a_tie_goes_to_the_lowest_index),
         cmocka_unit_test(search_is_exact_on_near_ties_at_any_scale_and_offset),
         cmocka_unit_test(the_float_kernel_ranks_the_best_two),
     };
-    int failures = 0;
-    for (size_t i = 0; i < COUNT(targets); i++)
-        if (kernels_select(targets[i]))
-            failures += cmocka_run_group_tests_name(targets[i], tests, NULL, NULL);
-    return failures;
+    return run_on_every_target(tests, COUNT(tests));
 }
