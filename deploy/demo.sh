@@ -55,13 +55,11 @@ demo_simulated() {
     cd "$work"
     simulate_pump >simulated-pump.csv
     printf '%s\n' temperature,flow,vibration 25,5,1 70,76,7 82,38,31 60,10,55 >new-readings.csv
-    printf '\nA simulated pump has four regimes. The last of the new readings fits none.\n'
-    show shoal create pump -k 4 >created
-    head -n 2 created
-    show shoal add pump simulated-pump.csv
+    printf '\nA simulated pump has four regimes, which shoal is not told. The last of the new readings fits none.\n'
+    show shoal add pump simulated-pump.csv --scale standard
     show shoal centers pump
     show cat new-readings.csv
-    show shoal assign pump new-readings.csv
+    show shoal assign pump new-readings.csv --explain
 }
 
 demo_file() {

@@ -16,6 +16,7 @@ $(BUILD)/tests/server/%: $(BUILD)/obj/tests/unit/server/%.o $(call support,serve
 $(BUILD)/tests/client/%: $(BUILD)/obj/tests/unit/client/%.o $(call support,client) $(CLIENT) $(PROTO)
 	$(link) $(CLIENT_LIBS) -lcmocka
 $(BUILD)/tests/client/test_number: $(call objects,client/cli/input/number.c)
+$(BUILD)/tests/client/test_digits: $(call objects,client/cli/output/digits.c)
 
 LAYERS ?= proto engine server client
 UNITS   = $(patsubst tests/unit/%.c,%,$(wildcard $(LAYERS:%=tests/unit/%/test_*.c)))

@@ -2,8 +2,10 @@
 #ifndef SHOAL_CLI_ARGUMENTS_H
 #define SHOAL_CLI_ARGUMENTS_H
 
+#include "client/cli/memory.h"
 #include "client/cli/names.h"
 #include "client/cli/options.h"
+#include "client/cli/values.h"
 
 struct arguments {
     const char *command;         /* NULL if there is none */
@@ -13,19 +15,32 @@ struct arguments {
     option_set given;
     struct shoal_value values[N_OPTIONS]; /* zero unless given */
     struct names lists[N_OPTIONS];        /* the items of those that are lists */
+    struct pool pool;
 };
 
 /* Exits on wrong usage. */
 void arguments_parse(struct arguments *arguments, int argc, char **argv);
 void arguments_fini(struct arguments *arguments);
 
-/* A map of the given options that the server takes, kept in `entries`. */
-struct shoal_value arguments_for_server(const struct arguments *arguments,
-                                        struct shoal_entry entries[N_OPTIONS]);
-
-static inline struct shoal_value text_value(const char *text)
+static inline bool arguments_have(const struct arguments *arguments, option_set any)
 {
-    return (struct shoal_value){SHOAL_TEXT, strlen(text), .text = text};
+    return (arguments->given & any) != 0;
 }
+
+/* The options of one call. */
+struct server_options {
+    struct shoal_entry entries[N_OPTIONS];
+    size_t n;
+};
+
+static inline void server_options_add(struct server_options *options, const char *key,
+                                      struct shoal_value value)
+{
+    options->entries[options->n++] = (struct shoal_entry){key, value};
+}
+
+/* Those of the `wanted` options that were given, and that the server takes as they are. */
+void arguments_for_server(const struct arguments *arguments, option_set wanted,
+                          struct server_options *out);
 
 #endif

@@ -9,7 +9,7 @@
 
 struct command {
     const char *name;
-    const char *operands[COMMAND_MAX_OPERANDS + 1];
+    const char *operands[COMMAND_MAX_OPERANDS + 1]; /* the last may be [OPTIONAL] or MANY... */
     const char *summary;
     const char *details;
     const char *examples;
@@ -18,6 +18,7 @@ struct command {
     /* Either shows the reply of the protocol's method of this name, or does the work and returns
      * the exit status. */
     view *show;
+    bool reports_progress;
     int (*run)(const struct arguments *arguments);
 };
 

@@ -12,6 +12,8 @@ static void list_options(FILE *file, const char *title, option_set options)
             continue;
         int width = fprintf(file, "  %s%s %s", option_dashes(option), option->name,
                             option->placeholder ? option->placeholder : "");
+        if (width >= HELP_COLUMN)
+            width = fprintf(file, "\n") - 1;
         fprintf(file, "%*s%s\n", HELP_COLUMN - width, "", option->help);
     }
 }
@@ -25,7 +27,7 @@ void help_overview(FILE *file)
     for (const struct command *command = command_table; command->name; command++)
         fprintf(file, "  %-11s%s\n", command->name, command->summary);
     list_options(file, "Options for every command", WITH_GLOBAL);
-    fputs("\nStart with `shoal cluster FILE -k 4`. `shoal COMMAND --help` has examples.\n", file);
+    fputs("\nStart with `shoal cluster FILE`. `shoal COMMAND --help` has examples.\n", file);
 }
 
 void help_command(const struct command *command)
@@ -36,7 +38,8 @@ void help_command(const struct command *command)
     printf(" [OPTION]...\n\n%s.\n", command->summary);
     if (command->details)
         printf("\n%s", command->details);
-    list_options(stdout, "Options", command->options & ~WITH_FILE);
+    list_options(stdout, "Options", command->options & ~(WITH_FILE | WITH_TIME));
+    list_options(stdout, "Options for event time", command->options & WITH_TIME);
     list_options(stdout, "Options for the file, where its contents do not settle them",
                  command->options & WITH_FILE);
     list_options(stdout, "Options for every command", WITH_GLOBAL & ~(WITH(HELP) | WITH(VERSION)));

@@ -35,6 +35,24 @@ char *format_string(const char *format, ...)
     return must(size < 0 ? NULL : string);
 }
 
+void *pool_keep(struct pool *pool, void *allocated)
+{
+    pool->items = reallocate(pool->items, pool->n + 1, sizeof *pool->items);
+    return pool->items[pool->n++] = must(allocated);
+}
+
+void *pool_allocate(struct pool *pool, size_t n, size_t size)
+{
+    return pool_keep(pool, allocate_zeroed(n, size));
+}
+
+void pool_fini(struct pool *pool)
+{
+    for (size_t i = 0; i < pool->n; i++)
+        free(pool->items[i]);
+    free(pool->items);
+}
+
 void append(struct pack *buffer, struct text text)
 {
     pack_raw(buffer, text.data, text.size);

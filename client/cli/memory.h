@@ -17,6 +17,17 @@ void *allocate_zeroed(size_t n, size_t size) __attribute__((returns_nonnull));
 void *reallocate(void *memory, size_t n, size_t size) __attribute__((returns_nonnull));
 char *format_string(const char *format, ...) PRINTF_LIKE __attribute__((returns_nonnull));
 
+/* Allocations that are freed together. Starts zeroed. */
+struct pool {
+    void **items;
+    size_t n;
+};
+
+/* Takes `allocated`, and returns it. */
+void *pool_keep(struct pool *pool, void *allocated) __attribute__((returns_nonnull));
+void *pool_allocate(struct pool *pool, size_t n, size_t size) __attribute__((returns_nonnull));
+void pool_fini(struct pool *pool);
+
 /* Appends to a buffer, whose contents stay terminated. */
 void append(struct pack *buffer, struct text text);
 /* Likewise, after a comma if the buffer is not empty. */

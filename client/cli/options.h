@@ -8,18 +8,47 @@
 
 enum option_id {
     OPTION_K,
+    OPTION_SCALE,
+    OPTION_RANGES,
+    OPTION_HALF_LIFE,
+    OPTION_PIN_AFTER,
+    OPTION_NAMES,
+    OPTION_EXPIRE,
+    OPTION_OBJECTIVE,
     OPTION_METHOD,
+    OPTION_KEEP,
     OPTION_CAPACITY,
-    OPTION_FACILITY_COST,
     OPTION_SEED,
+    OPTION_FACILITY_COST,
+    OPTION_SITES,
+    OPTION_SITE_COSTS,
+    OPTION_CONSTANTS,
+    OPTION_BETA,
+    OPTION_GAMMA,
     OPTION_DIMS,
     OPTION_FIELDS,
+    OPTION_ON,
+    OPTION_REFINE,
+    OPTION_EXAMPLES,
     OPTION_MAX_AGE,
-    OPTION_PREFIX,
-    OPTION_AFTER,
-    OPTION_LIMIT,
     OPTION_ASSIGN,
+    OPTION_TOP,
+    OPTION_EXPLAIN,
+    OPTION_PREFIX,
+    OPTION_SORT,
+    OPTION_REVERSE,
+    OPTION_SCORE,
+    OPTION_SILENCE,
+    OPTION_AFTER,
+    OPTION_START,
+    OPTION_LIMIT,
+    OPTION_REPLACE,
+    OPTION_BY,
     OPTION_WEIGHTS,
+    OPTION_TIME_COLUMN,
+    OPTION_TIME_ZONE,
+    OPTION_DATE_ORDER,
+    OPTION_TIME_UNIT,
     OPTION_COLUMNS,
     OPTION_EXCLUDE,
     OPTION_HEADER,
@@ -36,9 +65,18 @@ enum option_id {
 };
 
 typedef uint64_t option_set;
+_Static_assert(N_OPTIONS <= 64, "an option_set has a bit for each");
 
 #define WITH(name) ((option_set)1 << OPTION_##name)
-#define WITH_SETTINGS (WITH(K) | WITH(METHOD) | WITH(CAPACITY) | WITH(FACILITY_COST) | WITH(SEED))
+#define WITH_MEANING (WITH(K) | WITH(SCALE) | WITH(RANGES) | WITH(HALF_LIFE) | WITH(OBJECTIVE))
+#define WITH_METHOD                                                                                \
+    (WITH(METHOD) | WITH(CAPACITY) | WITH(SEED) | WITH(KEEP) | WITH(FACILITY_COST) | WITH(SITES) | \
+     WITH(SITE_COSTS) | WITH(CONSTANTS) | WITH(BETA) | WITH(GAMMA))
+#define WITH_LIFE (WITH(PIN_AFTER) | WITH(NAMES) | WITH(EXPIRE))
+#define WITH_SETTINGS (WITH_MEANING | WITH_METHOD | WITH_LIFE | WITH_SHAPE)
+#define WITH_SOLVE (WITH(K) | WITH(OBJECTIVE) | WITH(ON) | WITH(REFINE) | WITH(MAX_AGE))
+#define WITH_DETAILS (WITH(TOP) | WITH(EXPLAIN))
+#define WITH_TIME (WITH(TIME_COLUMN) | WITH(TIME_ZONE) | WITH(DATE_ORDER) | WITH(TIME_UNIT))
 #define WITH_SHAPE (WITH(DIMS) | WITH(FIELDS))
 #define WITH_FILE                                                                     \
     (WITH(COLUMNS) | WITH(EXCLUDE) | WITH(HEADER) | WITH(SEPARATOR) | WITH(DECIMAL) | \
@@ -55,8 +93,14 @@ enum option_type {
     TAKES_COUNT, /* from 1 */
     TAKES_WHOLE, /* from 0 */
     TAKES_AMOUNT,
+    TAKES_DURATION,
     TAKES_TEXT,
+    TAKES_CHOICE, /* of the words in its placeholder, such as "dmy|mdy" */
+    /* Lists, which add up if the option is repeated. */
     TAKES_LIST,
+    TAKES_SCALE,
+    TAKES_RANGES,
+    TAKES_NAMES,
 };
 
 struct option_row {
@@ -66,6 +110,7 @@ struct option_row {
     const char *placeholder;
     const char *key; /* in the protocol, if the server takes it as it is */
     const char *help;
+    const char *word; /* also taken: "never" and "none" stand for nil, and any other for itself */
 };
 
 extern const struct option_row option_table[N_OPTIONS];

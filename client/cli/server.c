@@ -3,8 +3,9 @@
 #include <math.h>
 
 #include "client/cli/commands.h"
-#include "client/cli/memory.h"
+#include "client/cli/interrupt.h"
 #include "client/cli/output/json.h"
+#include "client/cli/output/progress.h"
 #include "proto/address.h"
 
 static const char *choose_address(const struct arguments *arguments)
@@ -24,21 +25,35 @@ static const char *choose_address(const struct arguments *arguments)
     return address;
 }
 
-struct shoal_client *server_connect(const struct arguments *arguments, const char *address,
-                                    uint32_t window_batches)
+static void show_progress(void *context, double fraction)
 {
-    double timeout_ms = ceil(1000 * arguments->values[OPTION_TIMEOUT].real);
-    if (timeout_ms == 0 && option_is_in(arguments->given, OPTION_TIMEOUT))
-        fail_usage("--timeout must be over 0");
-    const struct shoal_settings settings = {
-        .address = address ? address : choose_address(arguments),
-        .timeout_ms = (uint32_t)fmin(timeout_ms, UINT32_MAX),
-        .window_batches = window_batches,
-    };
+    (void)context;
+    progress_show("solving", fraction);
+}
+
+struct shoal_client *server_connect(const struct arguments *arguments, struct shoal_settings wishes)
+{
+    if (arguments_have(arguments, WITH(TIMEOUT))) {
+        double timeout_ms = ceil(1000 * arguments->values[OPTION_TIMEOUT].real);
+        if (timeout_ms == 0)
+            fail_usage("--timeout must be over 0");
+        wishes.timeout_ms = (uint32_t)fmin(timeout_ms, UINT32_MAX);
+    }
+    if (!wishes.address)
+        wishes.address = choose_address(arguments);
+    wishes.on_progress = show_progress;
     struct shoal_client *client;
-    if (shoal_client_new(&settings, &client) != 0)
+    if (shoal_client_new(&wishes, &client) != 0)
         fail_out_of_memory();
+    progress_start();
     return client;
+}
+
+void server_disconnect(struct shoal_client *client)
+{
+    progress_clear();
+    interrupt_catch(NULL);
+    shoal_client_free(client);
 }
 
 _Noreturn static void fail_on_session(struct shoal_client *client, const char *session)
@@ -66,14 +81,14 @@ void server_fail(struct shoal_client *client, int code, const char *session)
 
 struct shoal_value server_call(struct shoal_client *client, const char *method,
                                const char *const *operands, size_t n_operands,
-                               struct shoal_value options)
+                               const struct server_options *options)
 {
     struct shoal_value params[COMMAND_MAX_OPERANDS + 1];
     size_t n = 0;
     for (; n < n_operands; n++)
         params[n] = text_value(operands[n]);
-    if (options.size)
-        params[n++] = options;
+    if (options->n)
+        params[n++] = map_value(options->entries, options->n);
     struct shoal_value reply;
     int code = shoal_call(client, method, params, n, &reply);
     if (code)
@@ -83,7 +98,8 @@ struct shoal_value server_call(struct shoal_client *client, const char *method,
 
 void server_show(const struct arguments *arguments, const struct shoal_value *reply, view *show)
 {
-    if (!option_is_in(arguments->given, OPTION_JSON)) {
+    progress_clear();
+    if (!arguments_have(arguments, WITH(JSON))) {
         show(reply);
         return;
     }

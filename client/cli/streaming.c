@@ -2,29 +2,14 @@
 
 #include <inttypes.h>
 
+#include "client/cli/calls.h"
+#include "client/cli/dominance.h"
 #include "client/cli/feed.h"
-#include "client/cli/memory.h"
+#include "client/cli/interrupt.h"
 #include "client/cli/private_daemon.h"
 #include "client/cli/server.h"
 
-/* A batch's text is kept until its labels come, so fewer of those batches are in flight. */
-#define LABELLED_WINDOW_BATCHES 16
-
-static volatile sig_atomic_t interruption;
-
-static void remember_signal(int number)
-{
-    interruption = number;
-}
-
-/* The first Ctrl-C ends the input, and lets what was read be stored. A second ends the program. */
-static void catch_interruptions(void)
-{
-    const struct sigaction action = {.sa_handler = remember_signal,
-                                     .sa_flags = SA_RESETHAND | SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-}
+#define TOP_NUMBERS_A_BATCH (1U << 17)
 
 static char parse_separator(const char *text)
 {
@@ -55,9 +40,16 @@ static struct input_options file_options(const struct arguments *arguments)
         .columns = names_view(&arguments->lists[OPTION_COLUMNS]),
         .excluded = names_view(&arguments->lists[OPTION_EXCLUDE]),
         .weights = values[OPTION_WEIGHTS].text,
+        .by = values[OPTION_BY].text,
+        .time_columns = names_view(&arguments->lists[OPTION_TIME_COLUMN]),
+        .time_zone = values[OPTION_TIME_ZONE].text,
+        .date_order = values[OPTION_DATE_ORDER].text,
+        .time_unit = values[OPTION_TIME_UNIT].text,
+        .max_batch_rows =
+            values[OPTION_TOP].uint ? TOP_NUMBERS_A_BATCH / values[OPTION_TOP].uint : 0,
         .separator = parse_separator(values[OPTION_SEPARATOR].text),
         .decimal = parse_decimal(values[OPTION_DECIMAL].text),
-        .has_header_line = option_is_in(arguments->given, OPTION_HEADER),
+        .has_header_line = arguments_have(arguments, WITH(HEADER)),
         .header_line = values[OPTION_HEADER].uint,
         .encoding = values[OPTION_ENCODING].text,
         .missing = names_view(&arguments->lists[OPTION_MISSING]),
@@ -70,42 +62,45 @@ static struct input_options file_options(const struct arguments *arguments)
 /* Opens the input for the session's shape, if it has one. Returns whether the session exists. */
 static bool open_input(struct feed *feed, struct input_options *options)
 {
-    struct shoal_description session;
-    int code = shoal_describe(feed->client, feed->session, &session);
+    struct shoal_description session = {0};
+    int code = options->by ? shoal_ping(feed->client)
+                           : shoal_describe(feed->client, feed->session, &session);
     if (code && (code != SHOAL_ENO_SESSION || !feed->is_add))
         server_fail(feed->client, code, feed->session);
-    if (code == 0 && session.dims) {
+    bool exists = code == 0 && !options->by;
+    if (exists && session.dims) {
         options->dims = session.dims;
         options->fields = session.fields;
     }
     feed->input = input_open(options);
     options->fields = (struct shoal_names){0}; /* which lasted only until the client's next call */
-    return code == 0;
-}
-
-/* Creates the session with the options given, or checks that it has them. */
-static void create_session(const struct feed *feed, const struct arguments *arguments)
-{
-    struct shoal_entry entries[N_OPTIONS];
-    struct shoal_value options = arguments_for_server(arguments, entries);
-    if (options.size)
-        server_call(feed->client, "create", &feed->session, 1, options);
+    return exists;
 }
 
 static int finish(struct feed *feed)
 {
-    if (!interruption)
+    if (!interrupt_came())
         input_check_whole(feed->input);
     bool is_in_vain = feed->totals.rejected == feed->totals.rows;
-    if (is_in_vain && !interruption)
+    if (is_in_vain && !interrupt_came())
         note("no row was accepted");
-    totals_fini(&feed->totals);
+    feed_fini(feed);
     input_close(feed->input);
-    shoal_client_free(feed->client);
-    flush_output();
-    if (interruption)
-        raise(interruption);
+    server_disconnect(feed->client);
     return is_in_vain ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static void print_sessions(FILE *file, const struct feed *feed)
+{
+    const struct names *sessions = &feed->sessions;
+    if (sessions->n == 1) {
+        fputs(sessions->items[0], file);
+        return;
+    }
+    fprintf(file, "%zu sessions", sessions->n);
+    if (sessions->n)
+        fprintf(file, " (%s%s%s)", sessions->items[0], sessions->n > 2 ? " ... " : ", ",
+                sessions->items[sessions->n - 1]);
 }
 
 static void tell_added(const struct feed *feed, bool existed)
@@ -114,7 +109,8 @@ static void tell_added(const struct feed *feed, bool existed)
     uint64_t accepted = totals->rows - totals->rejected;
     /* The server took the name, so it is printable. */
     FILE *file = feed->annotator ? stderr : stdout;
-    fprintf(file, "added %" PRIu64 " row%s to %s", accepted, plural(accepted), feed->session);
+    fprintf(file, "added %" PRIu64 " row%s to ", accepted, plural(accepted));
+    print_sessions(file, feed);
     if (totals->rejected)
         fprintf(file, ", skipped %" PRIu64, totals->rejected);
     if (existed) {
@@ -122,40 +118,76 @@ static void tell_added(const struct feed *feed, bool existed)
         return;
     }
     const struct selection *selection = &feed->input->selection;
-    fprintf(file, "; it is new, with %zu dimension%s", selection->dims, plural(selection->dims));
+    fprintf(file, "; %swith %zu dimension%s", feed->input->tags.groups ? "" : "it is new, ",
+            selection->dims, plural(selection->dims));
     for (size_t i = 0; i < selection->fields.n; i++)
         fprintf(file, "%s%s", i ? ", " : ": ", selection->fields.items[i]);
     fputc('\n', file);
 }
 
+static void choose_labels(struct feed *feed, const struct arguments *arguments)
+{
+    const struct shoal_value *values = arguments->values;
+    const struct selection *selection = &feed->input->selection;
+    uint64_t top = values[OPTION_TOP].uint;
+    bool explain = arguments_have(arguments, WITH(EXPLAIN));
+    feed->details =
+        (struct details){top, explain ? selection->dims : 0, names_view(&selection->fields)};
+    feed->add = (struct shoal_add_options){
+        .assign = arguments_have(arguments, WITH(ASSIGN)), .top = top, .explain = explain};
+    feed->assign = (struct shoal_assign_options){
+        .k = values[OPTION_K].kind == SHOAL_TEXT ? SHOAL_K_AUTO : values[OPTION_K].uint,
+        .objective = values[OPTION_OBJECTIVE].text,
+        .on = values[OPTION_ON].text,
+        .refine = values[OPTION_REFINE].text,
+        .max_age_s = values[OPTION_MAX_AGE].real,
+        .top = top,
+        .explain = explain,
+    };
+}
+
+static void advise(const struct feed *feed, const struct arguments *arguments, const char *remedy)
+{
+    if (arguments_have(arguments, WITH(HALF_LIFE)) &&
+        !arguments_have(arguments, WITH(TIME_COLUMN)) && feed->input->source.file_size)
+        note("the rows fade from their arrival; for their own times, give --time-column");
+    if (!arguments_have(arguments, WITH(SCALE)) && feed->sessions.n && !interrupt_came())
+        dominance_tell(feed->client, feed->sessions.items[0], remedy);
+}
+
 static int stream_to_session(const struct arguments *arguments, bool is_add)
 {
-    bool is_json = option_is_in(arguments->given, OPTION_JSON);
-    bool wants_labels = !is_add || option_is_in(arguments->given, OPTION_ASSIGN);
+    if (arguments->values[OPTION_TOP].uint > LIMIT_K)
+        fail_usage("--top takes at most %d", LIMIT_K);
+    bool is_json = arguments_have(arguments, WITH(JSON));
     struct input_options options = file_options(arguments);
-    options.keeps_text = wants_labels && !is_json;
+    options.keeps_text = (!is_add || arguments_have(arguments, WITH(ASSIGN))) && !is_json;
+    struct settings settings = {0};
     struct feed feed = {
-        .client = server_connect(arguments, NULL, wants_labels ? LABELLED_WINDOW_BATCHES : 0),
+        .client = server_connect(arguments, (struct shoal_settings){0}),
         .session = arguments->operands[0],
+        .settings = &settings.options,
         .is_add = is_add,
-        .add = {.assign = wants_labels},
-        .assign = {.k = arguments->values[OPTION_K].uint},
     };
     bool existed = open_input(&feed, &options);
+    choose_labels(&feed, arguments);
     if (is_add)
-        create_session(&feed, arguments);
+        settings_init(&settings, arguments, &feed.input->selection);
 
     struct annotator annotator;
     annotator_init(&annotator, feed.input);
     feed.annotator = options.keeps_text ? &annotator : NULL;
-    catch_interruptions();
-    feed_run(&feed, &interruption);
+    interrupt_catch(is_add ? NULL : feed.client); /* what was read is stored */
+    feed_run(&feed);
     annotator_fini(&annotator);
+    settings_fini(&settings);
 
     if (is_json)
-        combined_print(&feed.combined, &feed.totals, is_add);
+        combined_print(&feed.combined, &feed.totals, is_add, options.by ? feed.sessions.n : 0);
     else if (is_add && feed.totals.rows)
         tell_added(&feed, existed);
+    if (is_add && !existed)
+        advise(&feed, arguments, "drop the session and add the rows with");
     return finish(&feed);
 }
 
@@ -172,15 +204,26 @@ int run_assign(const struct arguments *arguments)
 int run_cluster(const struct arguments *arguments)
 {
     struct input_options options = file_options(arguments);
-    struct feed feed = {.session = "cluster", .input = input_open(&options), .is_add = true};
-    feed.client = server_connect(arguments, private_daemon_start(), 0);
-    create_session(&feed, arguments);
-    feed_run(&feed, &interruption);
+    struct settings settings;
+    struct feed feed = {
+        .session = "cluster",
+        .settings = &settings.options,
+        .input = input_open(&options),
+        .is_add = true,
+    };
+    settings_init(&settings, arguments, &feed.input->selection);
+    if (arguments_have(arguments, WITH(ON)) && !arguments_have(arguments, WITH(KEEP)))
+        server_options_add(&settings.options, "keep", text_value("points"));
+    feed.client =
+        server_connect(arguments, (struct shoal_settings){.address = private_daemon_start()});
+    feed_run(&feed);
+    settings_fini(&settings);
     input_check_whole(feed.input);
     if (feed.totals.rejected < feed.totals.rows) {
-        struct shoal_value reply =
-            server_call(feed.client, "centers", &feed.session, 1, (struct shoal_value){0});
-        server_show(arguments, &reply, view_centers);
+        struct server_options query;
+        arguments_for_server(arguments, WITH(ON) | WITH(REFINE) | WITH(EXAMPLES), &query);
+        show_centers(feed.client, feed.session, arguments, &query);
+        advise(&feed, arguments, "give");
     }
     return finish(&feed);
 }

@@ -2,11 +2,25 @@
 
 #include <inttypes.h>
 
-#include "client/cli/report.h"
+#include "client/cli/values.h"
 
 #define ROWS_NAMED 5
 #define COSTLY_SHARE 0.05 /* of all rows, lost to one column */
 #define COSTLY_COLUMNS_NAMED 5
+
+void rejects_add(struct rejects *rejects, size_t row, const char *reason)
+{
+    if (rejects->n == LIMIT_ROW_ERRORS) {
+        if (row > rejects->items[rejects->n - 1].row)
+            return;
+        free(rejects->items[--rejects->n].reason);
+    }
+    size_t at = rejects->n++;
+    for (; at > 0 && rejects->items[at - 1].row > row; at--)
+        rejects->items[at] = rejects->items[at - 1];
+    rejects->items[at].row = row;
+    rejects->items[at].reason = must(strdup(reason));
+}
 
 static void add_error(struct totals *totals, const struct origin *origin,
                       const struct shoal_row_error *error)
@@ -26,16 +40,26 @@ static void add_error(struct totals *totals, const struct origin *origin,
         note("skipped row %" PRIu64 " (from 0): %s", row, reason);
 }
 
-void totals_add(struct totals *totals, const struct origin *origin,
-                const struct shoal_outcome *outcome)
+static struct shoal_value copy_names(struct shoal_cluster_names names, struct pool *pool)
+{
+    struct shoal_entry *entries = pool_allocate(pool, names.n, sizeof *entries);
+    for (size_t i = 0; i < names.n; i++) {
+        entries[i].key = pool_keep(pool, format_string("%" PRId64, names.items[i].id));
+        entries[i].value = text_value(pool_keep(pool, strdup(names.items[i].name)));
+    }
+    return map_value(entries, names.n);
+}
+
+void totals_add_outcome(struct totals *totals, size_t n_rows, const struct shoal_outcome *outcome)
 {
     if (totals->rows == 0) {
+        totals->names = copy_names(outcome->names, &totals->pool);
         totals->first_row = outcome->first_row;
         totals->dims = outcome->dims;
         for (size_t i = 0; i < outcome->fields.n; i++)
             names_add(&totals->fields, text_of(outcome->fields.items[i]));
     }
-    totals->rows += origin->n_rows;
+    totals->rows += n_rows;
     totals->rejected += outcome->rejected;
     totals->count = outcome->count;
     totals->revision = outcome->revision;
@@ -43,8 +67,17 @@ void totals_add(struct totals *totals, const struct origin *origin,
         note("the session is at capacity, so no more facilities open; raise it with `shoal "
              "configure --capacity`");
     totals->full |= outcome->full;
-    for (size_t i = 0; i < outcome->n_errors && totals->reasons.n < LIMIT_ROW_ERRORS; i++)
-        add_error(totals, origin, &outcome->errors[i]);
+}
+
+void totals_add_rejects(struct totals *totals, const struct origin *origin, struct rejects *rejects)
+{
+    for (size_t i = 0; i < rejects->n; i++) {
+        if (totals->reasons.n < LIMIT_ROW_ERRORS)
+            add_error(totals, origin,
+                      &(struct shoal_row_error){rejects->items[i].row, rejects->items[i].reason});
+        free(rejects->items[i].reason);
+    }
+    rejects->n = 0;
 }
 
 void totals_tell_skipped(const struct totals *totals, const struct input *input)
@@ -67,4 +100,5 @@ void totals_fini(struct totals *totals)
 {
     names_fini(&totals->reasons);
     names_fini(&totals->fields);
+    pool_fini(&totals->pool);
 }

@@ -50,11 +50,15 @@ static struct request *begin_add(struct shoal_client *client, const char *sessio
     if (!request)
         return NULL;
     request->producer = producer;
-    request->wants_labels = options && options->assign;
-    option_bool(&request->options, "assign", request->wants_labels);
-    if (batch->weights)
-        array_pack(pack_key(&request->options, "weights"),
-                   &(struct array){ARRAY_F64, 1, batch->n_points, 1, batch->weights}, true);
+    const struct shoal_add_options given = options ? *options : (struct shoal_add_options){0};
+    struct pack_entries *map = &request->options;
+    request->wants_labels = given.assign;
+    option_bool(map, "assign", given.assign);
+    option_uint(map, "top", given.top);
+    option_bool(map, "explain", given.explain);
+    option_numbers(map, "weights", (struct shoal_numbers){batch->weights, batch->n_points}, true);
+    option_numbers(map, "time", (struct shoal_numbers){batch->times, batch->n_points}, true);
+    option_double(map, "time", batch->times ? 0 : given.time);
     return request;
 }
 
@@ -66,8 +70,14 @@ static struct request *begin_assign(struct shoal_client *client, const char *ses
     if (!request)
         return NULL;
     request->wants_labels = true;
-    if (options)
-        option_uint(&request->options, "k", options->k);
+    const struct shoal_assign_options given = options ? *options : (struct shoal_assign_options){0};
+    options_solve(&request->options, &(struct shoal_centers_options){.k = given.k,
+                                                                     .max_age_s = given.max_age_s,
+                                                                     .objective = given.objective,
+                                                                     .on = given.on,
+                                                                     .refine = given.refine});
+    option_uint(&request->options, "top", given.top);
+    option_bool(&request->options, "explain", given.explain);
     return request;
 }
 
@@ -85,6 +95,23 @@ static void read_row_errors(struct reader reader, size_t n_points, struct shoal_
     }
     out->errors = errors;
     out->n_errors = list.size;
+}
+
+static void read_labels(struct reader reader, size_t n, struct shoal_outcome *out)
+{
+    out->labels = read_integers(reader, "labels", n);
+    out->distances = read_doubles(reader, "distances", n);
+    out->scores = read_doubles(reader, "scores", n);
+    out->names = read_cluster_names(reader, "names");
+    if (n && reader_has(reader, "top_labels")) {
+        out->top = read_size(reader, "top_labels") / n;
+        out->top_labels = read_integers(reader, "top_labels", n * out->top);
+        out->top_distances = read_doubles(reader, "top_distances", n * out->top);
+    }
+    if (n && reader_has(reader, "shares")) {
+        out->dims = read_size(reader, "shares") / n;
+        out->shares = read_doubles(reader, "shares", n * out->dims);
+    }
 }
 
 static void read_outcome(struct reader reader, const struct request *request,
@@ -107,11 +134,8 @@ static void read_outcome(struct reader reader, const struct request *request,
     /* The caller sent this batch once, and should not have to know of our retries. */
     if (out->duplicate)
         out->accepted = n - out->rejected;
-    if (request->wants_labels) {
-        out->labels = read_integers(reader, "labels", n);
-        out->distances = read_doubles(reader, "distances", n);
-        out->scores = read_doubles(reader, "scores", n);
-    }
+    if (request->wants_labels)
+        read_labels(reader, n, out);
 }
 
 static void finish_call(const struct request *request, const msgpack_object *result,

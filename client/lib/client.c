@@ -1,8 +1,11 @@
 #include "client/lib/client.h"
 
 #include <stdlib.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 #include <utlist.h>
 
+#include "client/lib/clock.h"
 #include "proto/address.h"
 
 #define DEFAULT_TIMEOUT_MS 60000
@@ -16,12 +19,18 @@ int shoal_client_new(const struct shoal_settings *settings, struct shoal_client 
     const struct shoal_settings given = settings ? *settings : (struct shoal_settings){0};
     struct shoal_client *client = calloc(1, sizeof *client);
     char *address = strdup(given.address ? given.address : ADDRESS_DEFAULT);
-    if (!client || !address || !msgpack_zone_init(&client->zone, ZONE_CHUNK_BYTES)) {
+    int alarm = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
+    if (!client || !address || alarm < 0 || !msgpack_zone_init(&client->zone, ZONE_CHUNK_BYTES)) {
+        if (alarm >= 0)
+            close(alarm);
         free(address);
         free(client);
         return SHOAL_ENOMEM;
     }
     client->address = address;
+    client->alarm = alarm;
+    client->on_progress = given.on_progress;
+    client->progress_context = given.progress_context;
     client->timeout_ms = given.timeout_ms ? given.timeout_ms : DEFAULT_TIMEOUT_MS;
     client->window_bytes = given.window_bytes ? given.window_bytes : DEFAULT_WINDOW_BYTES;
     client->window_batches = given.window_batches && given.window_batches < MAX_WINDOW_BATCHES
@@ -43,6 +52,7 @@ void shoal_client_free(struct shoal_client *client)
     LL_FOREACH_SAFE (client->spares, spare, next)
         request_free(spare);
     link_close(&client->link);
+    close(client->alarm);
     producers_free(&client->producers);
     msgpack_zone_destroy(&client->zone);
     free(client->address);
@@ -52,6 +62,17 @@ void shoal_client_free(struct shoal_client *client)
 const char *shoal_client_error(const struct shoal_client *client)
 {
     return client->error.text;
+}
+
+void shoal_cancel(struct shoal_client *client)
+{
+    client->must_cancel = true;
+    eventfd_write(client->alarm, 1);
+}
+
+void client_restart_timeout(struct shoal_client *client)
+{
+    client->deadline_ms = clock_now_ms() + client->timeout_ms;
 }
 
 int client_out_of_memory(struct shoal_client *client)
@@ -112,14 +133,14 @@ int client_enqueue(struct shoal_client *client, struct request *request)
 {
     /* Reserving the stamp's room now means that stamping never fails. */
     request->unstamped_size = request->frame.size;
-    if (request->producer)
+    if (request->producer || request->watch)
         pack_extend(&request->frame, STAMP_BYTES);
     int code = check_frame(client, &request->frame);
     if (code) {
         recycle(client, request);
         return code;
     }
-    if (request->producer)
+    if (request->producer || request->watch)
         request_stamp(request);
 
     DL_APPEND(client->queue, request);
@@ -149,6 +170,7 @@ void client_finish_oldest(struct shoal_client *client, const struct error *failu
         client->unwritten = request->next;
     DL_DELETE(client->queue, request);
     client->n_queued--;
+    client->is_cancelling &= client->n_queued > 0;
     client->n_unanswered -= !request->answered;
     client->queued_bytes -= request->unstamped_size;
 

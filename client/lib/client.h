@@ -2,6 +2,8 @@
 #ifndef SHOAL_CLIENT_CLIENT_H
 #define SHOAL_CLIENT_CLIENT_H
 
+#include <stdatomic.h>
+
 #include "client/lib/link.h"
 #include "client/lib/request.h"
 
@@ -9,11 +11,18 @@ struct shoal_client {
     char *address;
     uint32_t timeout_ms;
     size_t window_bytes, window_batches;
+    shoal_progress_callback *on_progress;
+    void *progress_context;
+
+    atomic_bool must_cancel;
+    int alarm;          /* an eventfd, by which shoal_cancel ends a wait */
+    bool is_cancelling; /* the server has been told */
 
     struct link link;
     bool was_connected;
-    int pause_ms;       /* before the next retry */
-    struct error cause; /* of the retries under way */
+    int64_t deadline_ms; /* for the next result */
+    int pause_ms;        /* before the next retry */
+    struct error cause;  /* of the retries under way */
 
     struct request *queue;
     struct request *unwritten; /* none before it has bytes to write */
@@ -38,6 +47,8 @@ int client_enqueue(struct shoal_client *client, struct request *request);
 
 /* Ends the oldest request: with its answer, or with `failure`, if given, unless it succeeded. */
 void client_finish_oldest(struct shoal_client *client, const struct error *failure);
+
+void client_restart_timeout(struct shoal_client *client);
 
 int client_out_of_memory(struct shoal_client *client);
 

@@ -7,18 +7,19 @@
  *   attempt is known to have been refused. */
 #include "client/lib/exchange.h"
 
-#include <poll.h>
+#include <sys/param.h>
 #include <utlist.h>
 
 #include "client/lib/clock.h"
+#include "client/lib/notices.h"
 
 #define FIRST_PAUSE_MS 10
 #define LONGEST_PAUSE_MS 1000
 
-static void back_off(struct shoal_client *client, int64_t deadline_ms)
+static void back_off(struct shoal_client *client)
 {
-    int left_ms = clock_left_ms(deadline_ms);
-    poll(NULL, 0, client->pause_ms < left_ms ? client->pause_ms : left_ms);
+    link_wait(&(struct link){0}, false, client->alarm,
+              MIN(clock_now_ms() + client->pause_ms, client->deadline_ms));
     client->pause_ms = 2 * client->pause_ms + FIRST_PAUSE_MS;
     if (client->pause_ms > LONGEST_PAUSE_MS)
         client->pause_ms = LONGEST_PAUSE_MS;
@@ -72,6 +73,8 @@ static int read_replies(struct shoal_client *client)
             return not_shoal(client);
         if (message.kind == MESSAGE_REPLY)
             code = accept_reply(client, &message);
+        else if (message.kind == MESSAGE_NOTIFICATION)
+            code = notice_take(client, &message);
     }
     return code;
 }
@@ -87,6 +90,8 @@ static int lose_connection(struct shoal_client *client)
             continue;
         request->in_doubt |= request->written == request->frame.size;
         request->written = 0;
+        if (request->watch)
+            notice_watch_lost(client, request);
         if (request->in_doubt && !request->repeatable)
             return error_set(&client->cause, SHOAL_ECONNECTION,
                              "%s, and the call may or may not have taken effect",
@@ -95,10 +100,10 @@ static int lose_connection(struct shoal_client *client)
     return 0;
 }
 
-static int make_connection(struct shoal_client *client, int64_t deadline_ms)
+static int make_connection(struct shoal_client *client)
 {
-    back_off(client, deadline_ms);
-    int code = link_open(&client->link, client->address, deadline_ms, &client->cause);
+    back_off(client);
+    int code = link_open(&client->link, client->address, client->deadline_ms, &client->cause);
     if (code)
         return client->was_connected ? 0 : code;
     client->was_connected = true;
@@ -107,11 +112,11 @@ static int make_connection(struct shoal_client *client, int64_t deadline_ms)
 }
 
 /* One round of I/O, reading while it writes so that neither side waits for the other. */
-static int transfer(struct shoal_client *client, int64_t deadline_ms)
+static int transfer(struct shoal_client *client)
 {
     if (!client->link.is_open)
-        return make_connection(client, deadline_ms);
-    link_wait(&client->link, client->unwritten != NULL, deadline_ms);
+        return make_connection(client);
+    link_wait(&client->link, client->unwritten != NULL, client->alarm, client->deadline_ms);
     /* Reading first notices a connection that died while idle, before a request is put in doubt. */
     int code = read_replies(client);
     if (code == 0)
@@ -131,7 +136,7 @@ static bool needs_new_producer(const struct request *request)
 }
 
 /* Sends the whole queue again, once all of it is answered, but for the adds that succeeded. */
-static void retry(struct shoal_client *client, int64_t deadline_ms)
+static void retry(struct shoal_client *client)
 {
     struct producer *renewed = NULL;
     if (needs_new_producer(client->queue)) {
@@ -139,8 +144,8 @@ static void retry(struct shoal_client *client, int64_t deadline_ms)
         producer_renew(renewed);
     } else {
         request_error(client->queue, &client->cause);
-        back_off(client, deadline_ms);
-        if (clock_left_ms(deadline_ms) == 0)
+        back_off(client);
+        if (clock_left_ms(client->deadline_ms) == 0)
             return;
     }
     struct request *request;
@@ -192,6 +197,35 @@ static int time_out(struct shoal_client *client)
     return error_set(cause, SHOAL_ETIMEOUT, "no answer from %s in %g s", client->address, seconds);
 }
 
+static int abandon(struct shoal_client *client)
+{
+    return error_set(&client->cause, SHOAL_ECANCELLED,
+                     "stopped before an answer came, so the call may or may not have taken effect");
+}
+
+/* The replies still come, and say what took effect. If the server cannot be told, hanging up will
+ * stop its work. */
+static int cancel(struct shoal_client *client)
+{
+    client->must_cancel = false;
+    client->is_cancelling = true;
+    client_restart_timeout(client);
+    if (!client->link.is_open || client->unwritten)
+        return abandon(client);
+    struct pack notices = {0};
+    const struct request *request;
+    DL_FOREACH (client->queue, request) {
+        message_pack_notification(&notices, "cancel");
+        pack_list(&notices, 1);
+        pack_uint(&notices, request->id);
+    }
+    size_t written = 0;
+    link_write(&client->link, (struct text){notices.data, notices.size}, &written, &client->cause);
+    bool is_told = !notices.failed && written == notices.size;
+    pack_fini(&notices);
+    return is_told ? 0 : abandon(client);
+}
+
 static void give_up(struct shoal_client *client)
 {
     link_close(&client->link);
@@ -208,24 +242,29 @@ static bool is_empty(const struct shoal_client *client)
 
 static bool has_room(const struct shoal_client *client)
 {
-    return is_empty(client) || (!client->unwritten && !client->queue->answered &&
-                                client->n_queued < client->window_batches &&
-                                client->queued_bytes < client->window_bytes);
+    return is_empty(client) ||
+           (!client->unwritten && !client->is_cancelling && !client->queue->answered &&
+            client->n_queued < client->window_batches &&
+            client->queued_bytes < client->window_bytes);
 }
 
 static void run_until(struct shoal_client *client, bool (*done)(const struct shoal_client *))
 {
-    int64_t deadline_ms = clock_now_ms() + client->timeout_ms;
+    client_restart_timeout(client);
     while (!done(client)) {
         int code = 0;
         if (deliver(client))
-            deadline_ms = clock_now_ms() + client->timeout_ms;
-        else if (clock_left_ms(deadline_ms) == 0)
+            client_restart_timeout(client);
+        else if (client->must_cancel)
+            code = cancel(client);
+        else if (client->is_cancelling && (client->n_unanswered == 0 || !client->link.is_open))
+            code = abandon(client);
+        else if (clock_left_ms(client->deadline_ms) == 0)
             code = time_out(client);
         else if (client->n_unanswered == 0)
-            retry(client, deadline_ms);
+            retry(client);
         else
-            code = transfer(client, deadline_ms);
+            code = transfer(client);
         if (code)
             give_up(client);
     }

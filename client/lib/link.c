@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <netinet/tcp.h>
 #include <poll.h>
+#include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -10,18 +11,27 @@
 #include "proto/address.h"
 
 #define READ_BYTES (256U << 10)
+#define PROBE_SECONDS 10
 
 /* A reply may outgrow any request: the largest is a whole summary. */
 #define REPLY_LIMITS ((struct frame_limits){UINT32_MAX, 2 * (size_t)LIMIT_SUMMARY_VALUES})
 
-static bool wait_for(int fd, short events, int64_t deadline_ms)
+static bool wait_for(struct pollfd *wanted, nfds_t n, int64_t deadline_ms)
 {
-    struct pollfd wanted = {.fd = fd, .events = events};
     int ready;
     do
-        ready = poll(&wanted, 1, clock_left_ms(deadline_ms));
+        ready = poll(wanted, n, clock_left_ms(deadline_ms));
     while (ready < 0 && errno == EINTR);
     return ready > 0;
+}
+
+/* A watch sends nothing, so only probes can tell it that the server's machine is gone. */
+static void set_options(int fd)
+{
+    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    setsockopt(fd, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int));
+    setsockopt(fd, IPPROTO_TCP, TCP_KEEPIDLE, &(int){PROBE_SECONDS}, sizeof(int));
+    setsockopt(fd, IPPROTO_TCP, TCP_KEEPINTVL, &(int){PROBE_SECONDS}, sizeof(int));
 }
 
 /* Returns 0 or an errno value. */
@@ -29,7 +39,7 @@ static int connect_to(int fd, const struct addrinfo *peer, int64_t deadline_ms)
 {
     if (connect(fd, peer->ai_addr, peer->ai_addrlen) != 0 && errno != EINPROGRESS)
         return errno;
-    if (!wait_for(fd, POLLOUT, deadline_ms))
+    if (!wait_for(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, deadline_ms))
         return ETIMEDOUT;
     int cause = 0;
     getsockopt(fd, SOL_SOCKET, SO_ERROR, &cause, &(socklen_t){sizeof cause});
@@ -46,7 +56,7 @@ static int open_socket(struct link *link, const struct addrinfo *peer, int64_t d
         close(fd);
         return cause;
     }
-    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    set_options(fd);
     *link = (struct link){.is_open = true, .socket = fd};
     return 0;
 }
@@ -75,9 +85,14 @@ void link_close(struct link *link)
     *link = (struct link){0};
 }
 
-void link_wait(const struct link *link, bool for_output, int64_t deadline_ms)
+void link_wait(const struct link *link, bool for_output, int alarm, int64_t deadline_ms)
 {
-    wait_for(link->socket, for_output ? POLLIN | POLLOUT : POLLIN, deadline_ms);
+    struct pollfd wanted[] = {
+        {.fd = alarm, .events = POLLIN},
+        {.fd = link->socket, .events = for_output ? POLLIN | POLLOUT : POLLIN},
+    };
+    if (wait_for(wanted, link->is_open ? 2 : 1, deadline_ms) && wanted[0].revents)
+        eventfd_read(alarm, &(eventfd_t){0});
 }
 
 static int check_errno(struct error *error)

@@ -19,8 +19,9 @@ struct link {
 int link_open(struct link *link, const char *address, int64_t deadline_ms, struct error *error);
 void link_close(struct link *link);
 
-/* Sleeps until there is input, or room for output if that is wanted, or the deadline. */
-void link_wait(const struct link *link, bool for_output, int64_t deadline_ms);
+/* Sleeps until there is input, or room for output if that is wanted, or the deadline, or until the
+ * eventfd `alarm` rings. The link may be closed. */
+void link_wait(const struct link *link, bool for_output, int alarm, int64_t deadline_ms);
 
 /* These move what they can without blocking, and fail with SHOAL_ECONNECTION once it is lost. */
 int link_write(struct link *link, struct text bytes, size_t *written, struct error *error);

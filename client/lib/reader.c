@@ -1,6 +1,13 @@
 #include "client/lib/reader.h"
 
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
 #include "proto/array.h"
+
+#define ID_BYTES 21
 
 static void *reserve(struct reader reader, size_t size)
 {
@@ -35,6 +42,11 @@ static const msgpack_object *part(struct reader reader, const char *key)
 static void expect_or_nil(struct reader reader, const char *key, bool ok)
 {
     reader_expect(reader, key, ok || value_is_nil(part(reader, key)));
+}
+
+bool reader_has(struct reader reader, const char *key)
+{
+    return !value_is_nil(part(reader, key));
 }
 
 bool read_bool(struct reader reader, const char *key)
@@ -97,11 +109,21 @@ static struct shoal_value copy_list(struct reader reader, msgpack_object_array l
     return (struct shoal_value){SHOAL_LIST, list.size, .items = items};
 }
 
+static const char *copy_key(struct reader reader, const msgpack_object *key)
+{
+    if (key->type != MSGPACK_OBJECT_POSITIVE_INTEGER)
+        return require_text(reader, key);
+    char *id = reserve(reader, ID_BYTES);
+    if (id)
+        snprintf(id, ID_BYTES, "%" PRIu64, key->via.u64);
+    return id;
+}
+
 static struct shoal_value copy_map(struct reader reader, msgpack_object_map map)
 {
     struct shoal_entry *entries = reader_allocate(reader, map.size, sizeof *entries);
     for (size_t i = 0; entries && i < map.size; i++) {
-        entries[i].key = require_text(reader, &map.ptr[i].key);
+        entries[i].key = copy_key(reader, &map.ptr[i].key);
         entries[i].value = read_value(reader_at(reader, &map.ptr[i].val), NULL);
     }
     return (struct shoal_value){SHOAL_MAP, map.size, .entries = entries};
@@ -135,10 +157,52 @@ struct shoal_value read_value(struct reader reader, const char *key)
     }
 }
 
+struct shoal_cluster_names read_cluster_names(struct reader reader, const char *key)
+{
+    msgpack_object_map map = {0};
+    expect_or_nil(reader, key, value_map(part(reader, key), &map));
+    struct shoal_cluster_name *names = reader_allocate(reader, map.size, sizeof *names);
+    for (size_t i = 0; names && i < map.size; i++) {
+        const char *id = copy_key(reader, &map.ptr[i].key);
+        names[i].id = id ? strtoll(id, NULL, 10) : -1;
+        names[i].name = require_text(reader, &map.ptr[i].val);
+    }
+    return (struct shoal_cluster_names){names, map.size};
+}
+
+/* Copies a plain list of numbers, or of rows of them. */
+static bool gather_array(struct reader reader, msgpack_object_array list, struct array *out)
+{
+    msgpack_object_array row = {1, NULL};
+    bool is_nested = list.size && value_list(list.ptr, &row);
+    size_t columns = row.size;
+    double *items = reserve(reader, list.size * columns * sizeof *items);
+    *out = (struct array){ARRAY_F64, 1 + is_nested, list.size, columns, items};
+    for (size_t i = 0; items && i < list.size; i++) {
+        row.ptr = &list.ptr[i];
+        if (is_nested && (!value_list(&list.ptr[i], &row) || row.size != columns))
+            return false;
+        for (size_t j = 0; j < columns; j++)
+            if (!value_number(&row.ptr[j], items++))
+                return false;
+    }
+    return items != NULL;
+}
+
 static bool find_array(struct reader reader, const char *key, struct array *out)
 {
     struct error ignored;
-    return reader_expect(reader, key, array_parse(part(reader, key), out, &ignored) == 0);
+    msgpack_object_array list;
+    return reader_expect(reader, key,
+                         value_list(part(reader, key), &list)
+                             ? gather_array(reader, list, out)
+                             : array_parse(part(reader, key), out, &ignored) == 0);
+}
+
+size_t read_size(struct reader reader, const char *key)
+{
+    struct array array;
+    return find_array(reader, key, &array) ? array.rows * array.columns : 0;
 }
 
 const double *read_matrix(struct reader reader, const char *key, size_t *rows, size_t *columns)
@@ -167,17 +231,13 @@ const int64_t *read_integers(struct reader reader, const char *key, size_t n)
 {
     struct array array;
     if (!find_array(reader, key, &array) ||
-        !reader_expect(reader, key,
-                       array.rows * array.columns == n &&
-                           (array.type == ARRAY_I32 || array.type == ARRAY_I64)))
+        !reader_expect(reader, key, array.rows * array.columns == n))
         return NULL;
     int64_t *items = reserve(reader, n * sizeof *items);
-    if (items && array.type == ARRAY_I64)
+    if (items && n && array.type == ARRAY_I64)
         return memcpy(items, array.data, n * sizeof *items);
-    for (size_t i = 0; items && i < n; i++) {
-        int32_t item;
-        memcpy(&item, (const char *)array.data + i * sizeof item, sizeof item);
-        items[i] = item;
-    }
+    const double *numbers = read_doubles(reader, key, n);
+    for (size_t i = 0; items && numbers && i < n; i++)
+        items[i] = fabs(numbers[i]) < 0x1p63 ? (int64_t)numbers[i] : -1;
     return items;
 }

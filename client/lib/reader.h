@@ -19,15 +19,18 @@ void *reader_allocate(struct reader reader, size_t n, size_t size);
 bool reader_expect(struct reader reader, const char *key, bool ok);
 
 /* A part that is absent or nil reads as zero. A NULL key stands for the whole result. */
+bool reader_has(struct reader reader, const char *key);
 bool read_bool(struct reader reader, const char *key);
 uint64_t read_uint(struct reader reader, const char *key);
 double read_double(struct reader reader, const char *key);
 const char *read_text(struct reader reader, const char *key);
 msgpack_object_array read_list(struct reader reader, const char *key);
 struct shoal_names read_names(struct reader reader, const char *key);
+struct shoal_cluster_names read_cluster_names(struct reader reader, const char *key);
 struct shoal_value read_value(struct reader reader, const char *key);
 
-/* Packed arrays, which must be there; the last two with `n` items. */
+/* Arrays, packed or plain, which must be there; the last two with `n` items. */
+size_t read_size(struct reader reader, const char *key);
 const double *read_matrix(struct reader reader, const char *key, size_t *rows, size_t *columns);
 const double *read_doubles(struct reader reader, const char *key, size_t n);
 const int64_t *read_integers(struct reader reader, const char *key, size_t n);

@@ -12,8 +12,12 @@ void request_free(struct request *request)
 void request_stamp(struct request *request)
 {
     request->frame.size = request->unstamped_size;
-    request->seq = producer_stamp(request->producer, request->options);
     request->in_doubt = false;
+    struct pack_entries options = request->options;
+    if (request->producer)
+        request->seq = producer_stamp(request->producer, options);
+    else if (request->watch->has_after)
+        pack_uint(pack_key(&options, "after"), request->watch->after);
 }
 
 bool request_answer(struct request *request, const struct message *reply)

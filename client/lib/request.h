@@ -14,6 +14,14 @@ struct request;
 typedef void request_finish(const struct request *request, const msgpack_object *result,
                             msgpack_zone *zone, struct error *error);
 
+struct watch {
+    shoal_event_callback *callback;
+    void *context;
+    uint64_t after; /* the id to resume from */
+    bool has_after;
+    bool is_live; /* on this connection, so that no timeout runs */
+};
+
 struct request {
     struct request *prev, *next;
     uint32_t id;
@@ -26,8 +34,9 @@ struct request {
     int code;           /* of the answer */
     struct pack answer; /* the result as MessagePack, or the error's text */
 
-    /* Of an `add`: its stamp is the end of its frame, so it can be replaced. */
+    /* Of `add`, `merge` and `watch`: the stamp is the end of the frame, so it can be replaced. */
     struct producer *producer;
+    struct watch *watch;
     struct pack_entries options;
     size_t unstamped_size;
     uint64_t seq;
@@ -43,7 +52,8 @@ struct request {
 
 void request_free(struct request *request);
 
-/* Ends the frame with its producer's next number, in place of any earlier one. */
+/* Ends the frame with its producer's next number, or its watch's place, instead of an earlier one.
+ */
 void request_stamp(struct request *request);
 
 /* Keeps a copy of the reply. False if memory runs out. */

@@ -1,5 +1,7 @@
 #include "client/lib/writer.h"
 
+#include "proto/array.h"
+
 void write_value(struct pack *pack, const struct shoal_value *value)
 {
     switch (value->kind) {
@@ -40,6 +42,13 @@ void write_value(struct pack *pack, const struct shoal_value *value)
     }
 }
 
+void write_names(struct pack *pack, struct shoal_names names)
+{
+    pack_list(pack, names.n);
+    for (size_t i = 0; i < names.n; i++)
+        pack_string(pack, names.items[i]);
+}
+
 void option_bool(struct pack_entries *options, const char *key, bool value)
 {
     if (value)
@@ -66,9 +75,33 @@ void option_text(struct pack_entries *options, const char *key, const char *valu
 
 void option_names(struct pack_entries *options, const char *key, struct shoal_names value)
 {
-    if (value.n == 0)
-        return;
-    pack_list(pack_key(options, key), value.n);
-    for (size_t i = 0; i < value.n; i++)
-        pack_string(options->pack, value.items[i]);
+    if (value.n)
+        write_names(pack_key(options, key), value);
+}
+
+void option_numbers(struct pack_entries *options, const char *key, struct shoal_numbers value,
+                    bool packed)
+{
+    if (value.items && value.n)
+        array_pack(pack_key(options, key), &(struct array){ARRAY_F64, 1, value.n, 1, value.items},
+                   packed);
+}
+
+void option_k(struct pack_entries *options, uint64_t k)
+{
+    if (k == SHOAL_K_AUTO)
+        option_text(options, "k", "auto");
+    else
+        option_uint(options, "k", k);
+}
+
+void options_solve(struct pack_entries *options, const struct shoal_centers_options *solve)
+{
+    option_bool(options, "progress", true);
+    option_k(options, solve->k);
+    option_double(options, "max_age", solve->max_age_s);
+    option_text(options, "objective", solve->objective);
+    option_text(options, "on", solve->on);
+    option_text(options, "refine", solve->refine);
+    option_uint(options, "examples", solve->examples);
 }

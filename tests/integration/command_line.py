@@ -54,6 +54,11 @@ def write(process, data):
     process.stdin.flush()
 
 
+def table(text):
+    """The words of each line, up to the first empty one."""
+    return [line.split() for line in text.split("\n\n")[0].splitlines()]
+
+
 def npy(array):
     file = io.BytesIO()
     np.save(file, array)

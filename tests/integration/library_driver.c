@@ -192,6 +192,129 @@ static void freeing_calls_back_what_is_in_flight(void **state)
     assert_int_equal(log.codes[0], SHOAL_ECANCELLED);
 }
 
+static void options_are_set_and_removed(void **state)
+{
+    const struct shoal_range ranges[] = {{"b", 0, INFINITY}};
+    const struct shoal_session_options options = {
+        .fields = {(const char *[]){"a", "b"}, 2},
+        .k = SHOAL_K_AUTO,
+        .divisors = {(double[]){1000, 2}, 2},
+        .ranges = {ranges, 1},
+        .half_life_s = 60,
+    };
+    assert_int_equal(shoal_create(*state, "s", &options, NULL), 0);
+    const struct shoal_batch batch = {.points = (double[]){0, 1, 30, 1, 5, -1},
+                                      .n_points = 3,
+                                      .dims = 2,
+                                      .times = (double[]){1e9, 1e9 + 60, 1e9}};
+    assert_int_equal(shoal_add(*state, "s", &batch, NULL, NULL), 0);
+
+    const struct shoal_session_options change = {.removed = {(const char *[]){"ranges"}, 1}};
+    struct shoal_description session;
+    assert_int_equal(shoal_configure(*state, "s", &change, &session), 0);
+    assert_int_equal(shoal_value_get(&session.options, "ranges")->kind, SHOAL_NIL);
+    assert_true(session.rows == 3 && session.rejected == 1 && session.last_arrival > 1e9);
+    assert_true(session.scale[0] == 1000 && session.scale[1] == 2);
+    assert_float_equal(session.weight, 1.5, 1e-6);
+}
+
+/* Two clusters of kept points: around 0, and around 100. */
+static void add_two_clusters(struct shoal_client *client)
+{
+    const struct shoal_session_options options = {.k = 2, .keep = "points"};
+    const struct shoal_batch batch = column_of((double[]){-1, 1, 90, 110}, 4);
+    assert_int_equal(shoal_create(client, "s", &options, NULL), 0);
+    assert_int_equal(shoal_add(client, "s", &batch, NULL, NULL), 0);
+}
+
+static void a_model_is_named_pinned_and_explained(void **state)
+{
+    add_two_clusters(*state);
+    uint64_t revision = 0;
+    struct shoal_centers model;
+    assert_int_equal(shoal_pin(*state, "s", &revision), 0);
+    assert_int_equal(shoal_centers(*state, "s", NULL, &model), 0);
+    size_t far = model.centers[1] == 100;
+    const struct shoal_cluster_name name = {model.ids[far], "busy"};
+    assert_int_equal(
+        shoal_configure(*state, "s", &(struct shoal_session_options){.names = {&name, 1}}, NULL),
+        0);
+
+    assert_int_equal(
+        shoal_centers(*state, "s", &(struct shoal_centers_options){.examples = 5}, &model), 0);
+    assert_true(model.pinned && model.revision == revision && !model.names[!far]);
+    assert_string_equal(model.names[far], "busy");
+    const struct shoal_examples *examples = &model.examples[far];
+    assert_int_equal(examples->n, 2);
+    assert_true(examples->points[0] == (examples->rows[0] == 2 ? 90 : 110));
+
+    const struct shoal_batch batch = column_of(&(double){95}, 1);
+    const struct shoal_assign_options details = {.top = 2, .explain = true};
+    struct shoal_outcome outcome;
+    assert_int_equal(shoal_assign(*state, "s", &batch, &details, &outcome), 0);
+    assert_true(outcome.top == 2 && outcome.top_labels[0] == name.id &&
+                outcome.top_distances[1] == 95);
+    assert_true(outcome.shares[0] == 1 && outcome.names.items[0].id == name.id);
+    assert_int_equal(shoal_unpin(*state, "s", NULL), 0);
+}
+
+static void the_curve_and_the_kept_labels_are_typed(void **state)
+{
+    add_two_clusters(*state);
+    struct shoal_curve curve;
+    assert_int_equal(shoal_curve(*state, "s", 0, &curve), 0);
+    assert_float_equal(curve.costs.items[0], 10202, 1e-2);
+    assert_float_equal(curve.costs.items[1], 202, 1e-3);
+
+    struct shoal_centers model;
+    struct shoal_labels page;
+    assert_int_equal(
+        shoal_centers(*state, "s", &(struct shoal_centers_options){.on = "kept"}, &model), 0);
+    int64_t far = model.centers[1] == 100;
+    assert_int_equal(shoal_labels(*state, "s", 1, 2, &page), 0);
+    assert_true(page.n_labels == 2 && page.next == 3);
+    assert_true(page.labels[0] == !far && page.labels[1] == far);
+}
+
+static void sessions_are_moved_and_combined(void **state)
+{
+    add_two_clusters(*state);
+    struct shoal_part part;
+    struct shoal_import import;
+    assert_int_equal(shoal_export(*state, "s", NULL, &part), 0);
+    assert_true(part.parts == 1 && part.next.kind == SHOAL_NIL);
+    assert_int_equal(shoal_import(*state, "t", part.data, part.size, false, &import), 0);
+    assert_true(import.is_complete && import.session.count == 4);
+    assert_int_equal(shoal_copy(*state, "s", "t", false, NULL), SHOAL_ECONFLICT);
+    assert_int_equal(shoal_copy(*state, "s", "t", true, NULL), 0);
+
+    const struct shoal_batch batch = column_of(&(double){7}, 1);
+    const struct shoal_names sources = {(const char *[]){"s"}, 1};
+    assert_int_equal(shoal_merge(*state, "t", sources, NULL), 0);
+    assert_int_equal(shoal_add(*state, "t", &batch, NULL, NULL), 0);
+    assert_int_equal(shoal_merge(*state, "t", sources, NULL), 0);
+    assert_int_equal(count_of(*state, "t"), 13);
+}
+
+static void cancel_on_silence(void *client, const struct shoal_event *event)
+{
+    if (strcmp(event->type, "silent") == 0 && strcmp(event->session, "s") == 0)
+        shoal_cancel(client);
+}
+
+static void a_cancel_ends_one_call(void **state)
+{
+    add_two_clusters(*state);
+    const struct shoal_watch_options options = {.silence_s = 1};
+    assert_int_equal(shoal_watch(*state, "*", &options, cancel_on_silence, *state),
+                     SHOAL_ECANCELLED);
+    assert_int_equal(shoal_ping(*state), 0);
+
+    shoal_cancel(*state);
+    assert_int_equal(shoal_drop(*state, "s", NULL), SHOAL_ECANCELLED);
+    assert_int_equal(count_of(*state, "s"), 4);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, open_client, close_client)
 
 int main(int argc, char **argv)
@@ -204,6 +327,11 @@ int main(int argc, char **argv)
         TEST(adding_goes_on_after_a_drop),
         TEST(unfit_batches_are_refused_unsent),
         TEST(freeing_calls_back_what_is_in_flight),
+        TEST(options_are_set_and_removed),
+        TEST(a_model_is_named_pinned_and_explained),
+        TEST(the_curve_and_the_kept_labels_are_typed),
+        TEST(sessions_are_moved_and_combined),
+        TEST(a_cancel_ends_one_call),
     };
     if (argc != 3)
         return 2;

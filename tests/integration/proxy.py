@@ -55,8 +55,9 @@ class Proxy:
 
         def pass_requests():
             for request in messages(near):
-                _, call_id, methods[call_id], params = request
-                if error := self._on_request(methods[call_id], params):
+                call_id, (method, params) = request[1], request[-2:]
+                methods[call_id] = method
+                if error := self._on_request(method, params):
                     answer([1, call_id, [1, error], None])
                 else:
                     far.sendall(msgpack.packb(request))

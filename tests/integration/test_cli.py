@@ -8,16 +8,12 @@ import signal
 import numpy as np
 import pytest
 
-from command_line import Shoal, finish, npy, write
+from command_line import Shoal, finish, npy, table, write
 from harness.paths import ROOT
 from harness.process import memory_bytes
 from talk import clusters
 
 READINGS = "temp,rpm\n20,900\n22,910\n80,3000\n82,3010\n81,3005\n"
-
-
-def table(text):
-    return [line.split() for line in text.split("\n\n")[0].splitlines()]
 
 
 def test_json_is_the_protocols_reply(shoal, client):
@@ -138,6 +134,19 @@ def alone(tmp_path):
         ("centers s --max-age soon", '"soon"'),
         ("cluster - --separator ab", "one character"),
         ("ping --server nowhere", "HOST:PORT"),
+        ("cancel 7", "Ctrl-C"),
+        ("merge all", "needs SOURCE"),
+        ("create s --half-life 3y", "7d"),
+        ("create s --half-life '1h 30'", "1h30m"),
+        ("create s --ranges temp=5", "temp=-40..150"),
+        ("create s --ranges 1...5", "0..100"),
+        ("create s --scale 0,1", "over 0"),
+        ("create s --names idle", "0=idle"),
+        ("create s --site-costs rent", "needs --sites"),
+        ("add s - --explain", "needs --assign"),
+        ("add s - --time-zone UTC", "needs --time-column"),
+        ("add s - --time-column t --date-order dym", "dmy|mdy|ymd"),
+        ("watch s --after yesterday", "whole number"),
     ],
 )
 def test_wrong_usage(alone, line, message):
@@ -148,7 +157,7 @@ def test_wrong_usage(alone, line, message):
 def test_every_command_has_examples_and_is_in_the_manual(alone):
     manual = (ROOT / "docs/cli.md").read_text()
     commands = re.findall(r"^  ([a-z]+) ", alone("--help").out, re.MULTILINE)
-    assert len(commands) >= 12
+    assert len(commands) >= 22
     for command in commands:
         text = alone("help", command).out
         assert f" {command}" in text.split("Examples:")[1] and f"`{command}" in manual

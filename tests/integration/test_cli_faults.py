@@ -3,12 +3,14 @@
 import itertools
 import signal
 import socket
+import time
 
+import msgpack
 import numpy as np
 import pytest
 
 from command_line import Shoal, finish, npy, write
-from proxy import Proxy, cut_replies
+from proxy import Proxy, cut_replies, messages
 from talk import close_to, mean_of
 
 ROWS = 400_000
@@ -111,6 +113,38 @@ def test_another_kind_of_server_is_named(listener, answer):
     with listener.accept()[0] as connection:
         connection.sendall(answer)
         assert "does not answer as shoald does" in finish(process, status=1).err
+
+
+def test_progress_holds_off_the_timeout(listener):
+    listener.listen()
+    process = shoal_at(listener).start("curve", "s", "--timeout", 1, "--json")
+    with listener.accept()[0] as connection:
+        _, call_id, _, params = next(messages(connection))
+        assert params == ["s", {"progress": True}]
+        for step in range(15):
+            connection.sendall(msgpack.packb([2, "progress", [call_id, step / 15]]))
+            time.sleep(0.1)
+        connection.sendall(msgpack.packb([1, call_id, None, {"costs": [4], "k": 1}]))
+        assert finish(process).json == {"costs": [4], "k": 1}
+
+
+def test_ctrl_c_cancels_the_running_call(listener):
+    listener.listen()
+    process = shoal_at(listener).start("centers", "s")
+    with listener.accept()[0] as connection:
+        requests = messages(connection)
+        call_id = next(requests)[1]
+        process.send_signal(signal.SIGINT)
+        assert next(requests) == [2, "cancel", [call_id]]
+        connection.sendall(msgpack.packb([1, call_id, [1, "cancelled: as asked"], None]))
+        assert "cancelled: as asked" in finish(process, status=-signal.SIGINT).err
+
+
+def test_a_merge_whose_reply_is_lost_counts_once(daemon, client):
+    client.add("part", [[1], [2], [3]])
+    with Proxy(daemon.port, on_reply=cut_replies("merge", 0, 1)) as proxy:
+        assert Shoal(proxy.address)("merge", "all", "part").out == "all now holds 3 points\n"
+    assert proxy.connections == 3 and client.describe("all")["count"] == 3
 
 
 def test_an_interrupted_add_stores_and_reports_what_it_read(shoal, client):

@@ -83,14 +83,20 @@ bool trend_is_counter(const struct trend *trend)
            10 * trend->unit_steps >= 9 * (trend->n - 1);
 }
 
-/* The last value in Unix seconds, if all could be times from 1990 to 2100, in s, ms, us or ns. */
+double epoch_unit_s(double number)
+{
+    static const double units[] = {1, 1e-3, 1e-6, 1e-9};
+    for (size_t i = 0; i < sizeof units / sizeof *units; i++)
+        if (number * units[i] > 6.3e8 && number * units[i] < 4.1e9)
+            return units[i];
+    return 0;
+}
+
+/* The last value in Unix seconds, if all could be times; else 0. */
 static double as_epoch_time(const struct trend *trend)
 {
-    static const double units[] = {1, 1e3, 1e6, 1e9};
-    for (size_t i = 0; i < sizeof units / sizeof *units; i++)
-        if (trend->lowest > 6.3e8 * units[i] && trend->highest < 4.1e9 * units[i])
-            return trend->last / units[i];
-    return 0;
+    double unit_s = epoch_unit_s(trend->lowest);
+    return unit_s == epoch_unit_s(trend->highest) ? trend->last * unit_s : 0;
 }
 
 static bool holds_times(const struct column *column)

@@ -50,6 +50,9 @@ void trend_add(struct trend *trend, double value);
 /* Whether it counts up or down by one, nearly always. */
 bool trend_is_counter(const struct trend *trend);
 
+/* The unit in which a number is a Unix time from 1990 to 2100: s, ms, us or ns. 0 if none. */
+double epoch_unit_s(double number);
+
 /* The role of a column of numbers, by its name and trend. */
 enum column_role column_role_of_numbers(const struct column *column);
 /* Such as "dates or times". */

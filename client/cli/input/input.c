@@ -1,6 +1,7 @@
 #include "client/cli/input/input.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <sys/param.h>
 
 #include "client/cli/input/survey.h"
@@ -10,7 +11,8 @@
 #define BATCH_BYTES (1U << 20)
 #define BYTES_TO_SNIFF 64
 #define BATCH_ROWS 32768
-#define BATCH_WAIT_MS 40 /* for a slow pipe to fill a batch */
+#define GROUPED_BATCH_FACTOR 4 /* so that each group's piece is worth a request */
+#define BATCH_WAIT_MS 40       /* for a slow pipe to fill a batch */
 
 static void refuse_other_formats(const struct source *source)
 {
@@ -58,7 +60,6 @@ static size_t open_sheet(struct input *input, const struct input_options *option
     sheet_init(&input->sheet, &input->source, options);
     selection_init(&input->selection, &input->sheet.columns, options);
     survey_check(&input->sheet, &input->selection);
-    rows_init(&input->rows, &input->sheet, &input->selection);
     return input->selection.n;
 }
 
@@ -70,7 +71,17 @@ struct input *input_open(const struct input_options *options)
     input->is_npy = source_skip(&input->source, NPY_MAGIC);
     size_t width = input->is_npy ? open_npy(input, options) : open_sheet(input, options);
 
-    input->batch_rows = MIN(BATCH_ROWS, BATCH_BYTES / sizeof(double) / width + 1);
+    size_t scale = options->by ? GROUPED_BATCH_FACTOR : 1;
+    input->batch_rows = scale * MIN(BATCH_ROWS, BATCH_BYTES / sizeof(double) / width + 1);
+    if (options->max_batch_rows)
+        input->batch_rows = MIN(input->batch_rows, options->max_batch_rows);
+    tags_init(&input->tags, &input->selection,
+              input->is_npy ? &input->npy.columns : &input->sheet.columns, options,
+              input->batch_rows);
+    if (!input->is_npy) {
+        tags_survey(&input->tags, &input->sheet, input->source);
+        rows_init(&input->rows, &input->sheet, &input->tags);
+    }
     input->numbers = allocate_zeroed(input->batch_rows * input->selection.n, sizeof(double));
     if (options->weights)
         input->weights = allocate_zeroed(input->batch_rows, sizeof(double));
@@ -81,6 +92,7 @@ void input_close(struct input *input)
 {
     free(input->numbers);
     free(input->weights);
+    tags_fini(&input->tags);
     rows_fini(&input->rows);
     selection_fini(&input->selection);
     sheet_fini(&input->sheet);
@@ -99,11 +111,30 @@ static bool is_ready_to_send(const struct npy *npy, const struct selection *sele
            !npy->is_big_endian;
 }
 
+static void read_npy_tags(struct input *input, const char *rows, size_t n_rows)
+{
+    const struct npy *npy = &input->npy;
+    const struct selection tagged = {.columns = input->selection.tags,
+                                     .n = input->selection.n_tags};
+    for (size_t row = 0; tagged.n && row < n_rows; row++) {
+        double numbers[MAX_TAGS];
+        struct cell cells[MAX_TAGS];
+        npy_convert(npy, rows + row * npy->columns.n * npy->item_size, 1, &tagged, numbers);
+        for (size_t i = 0; i < tagged.n; i++)
+            cells[i] = (struct cell){.is_number = !isnan(numbers[i]), .number = numbers[i]};
+        char *reason = tags_read(&input->tags, cells, row);
+        if (reason && input->rows_read + row == 0)
+            fail("%s: row 0: %s", input->source.name, reason);
+        free(reason);
+    }
+}
+
 static void read_npy(struct input *input, int64_t deadline_ms, struct shoal_batch *batch,
                      size_t *n_rows)
 {
     struct npy *npy = &input->npy;
     const char *rows = npy_take(npy, &input->source, input->batch_rows, deadline_ms, n_rows);
+    read_npy_tags(input, rows, *n_rows);
     if (is_ready_to_send(npy, &input->selection)) {
         batch->type = npy->item_size == sizeof(float) ? SHOAL_F32 : SHOAL_F64;
         batch->points = rows;
@@ -139,6 +170,7 @@ bool input_read(struct input *input, struct shoal_batch *batch, struct origin *o
         .dims = input->selection.dims,
         .fields = names_view(&input->selection.fields),
         .weights = input->weights,
+        .times = input->tags.times,
     };
     if (input->is_npy)
         read_npy(input, deadline_ms, batch, &origin->n_rows);
@@ -150,6 +182,17 @@ bool input_read(struct input *input, struct shoal_batch *batch, struct origin *o
     if (input->weights)
         separate_weights(input, origin->n_rows);
     return origin->n_rows > 0 || !has_ended(input);
+}
+
+double batch_number(const struct shoal_batch *batch, size_t index)
+{
+    /* The rows of a .npy file are not aligned. */
+    const char *numbers = batch->points;
+    float narrow;
+    double wide;
+    if (batch->type == SHOAL_F32)
+        return *(float *)memcpy(&narrow, numbers + index * sizeof narrow, sizeof narrow);
+    return *(double *)memcpy(&wide, numbers + index * sizeof wide, sizeof wide);
 }
 
 double input_fraction(const struct input *input)

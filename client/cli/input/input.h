@@ -12,6 +12,7 @@ struct input {
     struct sheet sheet;
     struct rows rows;
     struct selection selection;
+    struct tags tags;
 
     size_t batch_rows;
     double *numbers, *weights; /* of the latest batch */
@@ -25,6 +26,9 @@ void input_close(struct input *input);
 /* Reads a full batch, or from a slow pipe whatever comes soon, which may be nothing. The batch
  * lasts until the next call; the caller finishes `origin`. False at the end of the input. */
 bool input_read(struct input *input, struct shoal_batch *batch, struct origin *origin);
+
+/* The number at `index` among all of a batch's. */
+double batch_number(const struct shoal_batch *batch, size_t index);
 
 /* The share that has been read; negative if that is unknown. */
 double input_fraction(const struct input *input);

@@ -9,7 +9,9 @@ struct input_options {
 
     /* From the command line. */
     struct shoal_names columns, excluded;
-    const char *weights;
+    const char *weights, *by;
+    struct shoal_names time_columns;
+    const char *time_zone, *date_order, *time_unit;
     char separator, decimal;
     bool has_header_line;
     uint64_t header_line; /* 0 for no header */
@@ -21,6 +23,7 @@ struct input_options {
     size_t dims;
 
     bool keeps_text; /* of each row, to write it back */
+    size_t max_batch_rows;
 };
 
 #endif

@@ -10,20 +10,26 @@
 /* What the quick reader needs to know of a column. */
 struct place {
     int index; /* in the row of numbers, or UNUSED */
+    int tag;   /* among the tags, or UNUSED */
     char decimal;
 };
 
-void rows_init(struct rows *rows, struct sheet *sheet, const struct selection *selection)
+void rows_init(struct rows *rows, struct sheet *sheet, struct tags *tags)
 {
+    const struct selection *selection = tags->selection;
     const struct columns *columns = &sheet->columns;
-    *rows = (struct rows){sheet, selection, allocate_zeroed(columns->n, sizeof *rows->places)};
+    *rows =
+        (struct rows){sheet, selection, tags, allocate_zeroed(columns->n, sizeof *rows->places)};
     for (size_t i = 0; i < columns->n; i++) {
         char decimal = columns->items[i].style.decimal;
         /* A decimal comma among commas stands in quotes, which the quick reader leaves alone. */
-        rows->places[i] = (struct place){UNUSED, decimal == sheet->separator ? '"' : decimal};
+        rows->places[i] =
+            (struct place){UNUSED, UNUSED, decimal == sheet->separator ? '"' : decimal};
     }
     for (size_t i = 0; i < selection->n; i++)
         rows->places[selection->columns[i]].index = (int)i;
+    for (size_t i = 0; i < selection->n_tags; i++)
+        rows->places[selection->tags[i]].tag = (int)i;
 }
 
 void rows_fini(struct rows *rows)
@@ -44,9 +50,17 @@ static const char *skip_cell(const char *at, const char *end, char separator)
     return at;
 }
 
+static struct cell plain_cell(const char *start, const char *end)
+{
+    size_t quotes = *start == '"';
+    return (struct cell){
+        .text = trim_spaces((struct text){start + quotes, (size_t)(end - start) - 2 * quotes})};
+}
+
 /* Reads a row of plain numbers in one pass, several times as fast as splitting it first. It
  * declines anything else, so read_carefully has the last word on every unusual row. */
-static bool read_quickly(const struct rows *rows, struct text record, double *out)
+static bool read_quickly(const struct rows *rows, struct text record, double *out,
+                         struct cell *tags)
 {
     const struct sheet *sheet = rows->sheet;
     const char separator = sheet->separator;
@@ -60,7 +74,10 @@ static bool read_quickly(const struct rows *rows, struct text record, double *ou
         while (*at == ' ')
             at++;
         if (place->index == UNUSED) {
+            const char *start = at;
             at = skip_cell(at, end, separator);
+            if (at && place->tag != UNUSED)
+                tags[place->tag] = plain_cell(start, at);
         } else {
             double *number = &out[place->index];
             at = number_scan(at, end, place->decimal, number);
@@ -98,14 +115,13 @@ static bool wants_fault(const struct origin *origin)
     return origin->n_faults < ORIGIN_MAX_FAULTS && !origin_fault(origin, origin->n_rows);
 }
 
-/* False if the record is no row at all. */
-static bool read_carefully(const struct rows *rows, struct text record, double *out,
-                           struct origin *origin)
+static enum sheet_split read_carefully(const struct rows *rows, struct text record, double *out,
+                                       struct origin *origin)
 {
     struct sheet *sheet = rows->sheet;
     enum sheet_split split = sheet_split(sheet, record);
     if (split == SHEET_BLANK)
-        return false;
+        return split;
     if (split == SHEET_FAULT && wants_fault(origin))
         add_fault(origin, format_string("%s", sheet->fault));
     for (size_t i = 0; i < rows->selection->n; i++) {
@@ -123,6 +139,40 @@ static bool read_carefully(const struct rows *rows, struct text record, double *
         if (wants_fault(origin))
             add_fault(origin, explain(sheet, column, cell));
     }
+    return split;
+}
+
+/* Whether or not they can be read, the row keeps its place. */
+static void read_tags(const struct rows *rows, const struct cell *cells, struct origin *origin)
+{
+    char *reason = tags_read(rows->tags, cells, origin->n_rows);
+    if (reason && wants_fault(origin))
+        add_fault(origin, reason);
+    else
+        free(reason);
+}
+
+/* False if the record is no row at all. */
+static bool read_row(const struct rows *rows, struct text record, double *out,
+                     struct origin *origin)
+{
+    struct cell tags[MAX_TAGS];
+    /* The quick reader leaves text in the file's encoding. */
+    bool is_quick = !(rows->tags->groups && rows->sheet->options->encoding) &&
+                    read_quickly(rows, record, out, tags);
+    enum sheet_split split = is_quick ? SHEET_ROW : read_carefully(rows, record, out, origin);
+    if (split == SHEET_BLANK || rows->selection->n_tags == 0)
+        return split != SHEET_BLANK;
+    struct pack key = {0};
+    if (!is_quick && split == SHEET_ROW)
+        tags_pick(rows->tags, &rows->sheet->cells, tags);
+    if (!is_quick && split == SHEET_ROW && rows->tags->groups) {
+        struct cell *cell = &tags[rows->selection->n_times];
+        sheet_decode(rows->sheet, cell->text, &key);
+        cell->text = (struct text){key.data, key.size};
+    }
+    read_tags(rows, split == SHEET_ROW ? tags : NULL, origin);
+    pack_fini(&key);
     return true;
 }
 
@@ -148,8 +198,7 @@ void rows_read(const struct rows *rows, struct source *source, size_t max_rows, 
                 continue;
             break;
         }
-        if (!read_quickly(rows, record.text, out) &&
-            !read_carefully(rows, record.text, out, origin))
+        if (!read_row(rows, record.text, out, origin))
             continue;
         if (keeps_text)
             keep_text(origin, record.text);

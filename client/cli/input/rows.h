@@ -3,17 +3,17 @@
 #define SHOAL_CLI_INPUT_ROWS_H
 
 #include "client/cli/input/origin.h"
-#include "client/cli/input/selection.h"
-#include "client/cli/input/sheet.h"
+#include "client/cli/input/tags.h"
 
 struct rows {
     struct sheet *sheet;
     const struct selection *selection;
+    struct tags *tags;
     struct place *places; /* by column */
 };
 
-/* Borrows the sheet and the selection. */
-void rows_init(struct rows *rows, struct sheet *sheet, const struct selection *selection);
+/* Borrows the sheet and the tags. */
+void rows_init(struct rows *rows, struct sheet *sheet, struct tags *tags);
 void rows_fini(struct rows *rows);
 
 /* Reads up to `max_rows` rows of selection->n numbers, or what comes before the deadline. */

@@ -111,7 +111,7 @@ static size_t find_asked(const struct choice *choice, const char *word, size_t *
 static void use(const struct choice *choice, size_t column)
 {
     if (choice->is_used[column])
-        fail("\"%s\" cannot be a coordinate: it is one already, or excluded, or the weights",
+        fail("\"%s\" cannot be a coordinate: it is one already, or another option names it",
              choice->columns->items[column].name);
     choice->is_used[column] = true;
     choice->selection->columns[choice->selection->n++] = column;
@@ -204,6 +204,34 @@ static void check_dims(size_t dims, const struct input_options *options, bool by
              options->dims, plural(options->dims), dims);
 }
 
+static void add_tag(const struct choice *choice, size_t column)
+{
+    if (choice->is_used[column])
+        fail_usage("\"%s\" is named twice among --time-column, --by and --weights",
+                   choice->columns->items[column].name);
+    choice->is_used[column] = true;
+    choice->selection->tags[choice->selection->n_tags++] = column;
+}
+
+static void use_tags(const struct choice *choice, const struct input_options *options)
+{
+    struct selection *selection = choice->selection;
+    size_t first;
+    for (size_t i = 0; i < options->time_columns.n; i++) {
+        size_t n = find_asked(choice, options->time_columns.items[i], &first);
+        if (selection->n_tags + n > MAX_TIME_COLUMNS)
+            fail_usage("--time-column takes at most %d columns", MAX_TIME_COLUMNS);
+        for (size_t column = first; column < first + n; column++)
+            add_tag(choice, column);
+    }
+    selection->n_times = selection->n_tags;
+    if (!options->by)
+        return;
+    if (find_asked(choice, options->by, &first) != 1)
+        fail_usage("--by takes one column");
+    add_tag(choice, first);
+}
+
 void selection_init(struct selection *selection, const struct columns *columns,
                     const struct input_options *options)
 {
@@ -214,6 +242,7 @@ void selection_init(struct selection *selection, const struct columns *columns,
         fail_usage("--weights takes one column");
     if (weights != NO_COLUMN)
         choice.is_used[weights] = true;
+    use_tags(&choice, options);
     exclude(&choice, options->excluded);
 
     bool by_name = columns->are_named && options->fields.n > 0;

@@ -1,18 +1,16 @@
 #include "client/cli/output/annotate.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <math.h>
+#include <strings.h>
 
 #include "client/cli/input/delimited.h"
-#include "client/cli/memory.h"
+#include "client/cli/output/digits.h"
 #include "client/cli/output/json.h"
-
-static const char *const new_names[] = {"label", "distance", "score", NULL};
 
 void annotator_init(struct annotator *annotator, struct input *input)
 {
-    *annotator = (struct annotator){.separator = ',', .decimal = '.', .prefix = ""};
+    *annotator = (struct annotator){.separator = ',', .decimal = '.'};
     if (input->is_npy)
         return;
     struct sheet *sheet = &input->sheet;
@@ -20,13 +18,11 @@ void annotator_init(struct annotator *annotator, struct input *input)
     annotator->separator = sheet->separator;
     if (sheet->separator != ',')
         annotator->decimal = sheet->columns.items[input->selection.columns[0]].style.decimal;
-    for (size_t i = 0; i < sheet->columns.n; i++)
-        if (is_one_of(text_of(sheet->columns.items[i].name), new_names))
-            annotator->prefix = "shoal_";
 }
 
 void annotator_fini(struct annotator *annotator)
 {
+    names_fini(&annotator->headings);
     cells_fini(&annotator->cells);
     pack_fini(&annotator->text);
 }
@@ -74,32 +70,136 @@ static void write_cell(const struct annotator *annotator, const char *text)
     }
     if (is_quoted)
         putchar_unlocked('"');
-    putchar_unlocked(annotator->separator);
 }
 
-static void write_header(const struct annotator *annotator)
+/* Takes `heading`. */
+static void add_heading(struct names *headings, char *heading)
+{
+    names_add(headings, text_of(heading));
+    free(heading);
+}
+
+static char *field_name(struct details details, size_t dim)
+{
+    return details.fields.n ? format_string("%s", details.fields.items[dim])
+                            : format_string("x%zu", dim + 1);
+}
+
+static void list_headings(struct annotator *annotator, struct details details, const char *prefix)
+{
+    struct names *headings = &annotator->headings;
+    names_fini(headings);
+    add_heading(headings, format_string("%slabel", prefix));
+    if (annotator->has_names)
+        add_heading(headings, format_string("%slabel_name", prefix));
+    add_heading(headings, format_string("%sdistance", prefix));
+    add_heading(headings, format_string("%sscore", prefix));
+    for (size_t rank = 2; rank <= details.top; rank++) {
+        add_heading(headings, format_string("%slabel_%zu", prefix, rank));
+        add_heading(headings, format_string("%sdistance_%zu", prefix, rank));
+    }
+    for (size_t dim = 0; dim < details.n_shares; dim++) {
+        char *field = field_name(details, dim);
+        add_heading(headings, format_string("%sshare_%s", prefix, field));
+        free(field);
+    }
+}
+
+static bool has_heading_already(const struct annotator *annotator)
+{
+    for (size_t i = 0; annotator->sheet && i < annotator->sheet->columns.n; i++)
+        for (size_t j = 0; j < annotator->headings.n; j++)
+            if (strcasecmp(annotator->sheet->columns.items[i].name, annotator->headings.items[j]) ==
+                0)
+                return true;
+    return false;
+}
+
+static void begin(struct annotator *annotator, const struct labelling *first)
 {
     const struct sheet *sheet = annotator->sheet;
+    struct names *headings = &annotator->headings;
+    annotator->has_names = first->names != NULL;
+    list_headings(annotator, first->details, "");
+    if (has_heading_already(annotator))
+        list_headings(annotator, first->details, "shoal_");
+    for (size_t i = 0; !annotator->separator && i < headings->n; i++) {
+        char *key = json_quote(headings->items[i]);
+        free(headings->items[i]);
+        headings->items[i] = key;
+    }
     if (sheet && (!sheet->separator || !sheet->columns.are_named))
         return;
     for (size_t i = 0; sheet && i < sheet->columns.n; i++) {
-        const struct column *column = &sheet->columns.items[i];
-        write_cell(annotator, column->is_nameless ? "" : column->name);
+        write_cell(annotator,
+                   sheet->columns.items[i].is_nameless ? "" : sheet->columns.items[i].name);
+        putchar_unlocked(annotator->separator);
     }
-    for (const char *const *name = new_names; *name; name++)
-        printf("%s%s%c", annotator->prefix, *name, name[1] ? annotator->separator : '\n');
+    for (size_t i = 0; i < headings->n; i++) {
+        write_cell(annotator, headings->items[i]);
+        putchar_unlocked(i + 1 < headings->n ? annotator->separator : '\n');
+    }
 }
 
-static void write_number(const struct annotator *annotator, double number)
+/* Writes what comes before the next of a row's new cells. */
+static void start_cell(struct annotator *annotator)
 {
-    char text[32] = "";
-    if (!isnan(number) || annotator->separator == ' ')
-        snprintf(text, sizeof text, "%.9g", number);
-    char *point = strchr(text, '.');
-    if (point)
-        *point = annotator->decimal;
-    putchar_unlocked(annotator->separator);
-    fputs_unlocked(text, stdout);
+    size_t which = annotator->n_written++;
+    if (which > 0 && annotator->separator)
+        putchar_unlocked(annotator->separator);
+    else if (which > 0)
+        fputs_unlocked(", ", stdout);
+    if (annotator->is_object) {
+        fputs_unlocked(annotator->headings.items[which], stdout);
+        fputs_unlocked(": ", stdout);
+    }
+}
+
+static void write_label(struct annotator *annotator, int64_t label)
+{
+    char text[DIGITS_BYTES];
+    start_cell(annotator);
+    fwrite_unlocked(text, 1, (size_t)(digits_of_integer(text, label) - text), stdout);
+}
+
+static void write_number(struct annotator *annotator, double number)
+{
+    char text[DIGITS_BYTES];
+    start_cell(annotator);
+    if (!annotator->separator && !isfinite(number))
+        fputs_unlocked("null", stdout);
+    else if (!isnan(number) || annotator->separator == ' ')
+        fwrite_unlocked(text, 1, (size_t)(digits_of_real(text, number, annotator->decimal) - text),
+                        stdout);
+}
+
+static void write_name(struct annotator *annotator, const char *name)
+{
+    start_cell(annotator);
+    if (annotator->separator)
+        write_cell(annotator, name ? name : "");
+    else if (name)
+        print_json_text(name);
+    else
+        fputs_unlocked("null", stdout);
+}
+
+static void write_new_cells(struct annotator *annotator, const struct labelling *labelling,
+                            size_t row)
+{
+    const struct details details = labelling->details;
+    annotator->n_written = 0;
+    write_label(annotator, labelling->labels[row]);
+    if (annotator->has_names)
+        write_name(annotator, labelling->names ? labelling->names[row] : NULL);
+    write_number(annotator, labelling->distances[row]);
+    write_number(annotator, labelling->scores[row]);
+    for (size_t i = 1; i < details.top; i++) {
+        write_label(annotator, labelling->top_labels[row * details.top + i]);
+        write_number(annotator, labelling->top_distances[row * details.top + i]);
+    }
+    for (size_t i = 0; i < details.n_shares; i++)
+        write_number(annotator, round(1e4 * labelling->shares[row * details.n_shares + i]) / 1e4);
 }
 
 /* Whether the record can be copied as it stands, which is several times as fast as rewriting it. */
@@ -130,58 +230,36 @@ static void write_cells(struct annotator *annotator, struct text record)
     }
     struct cells *cells = &annotator->cells;
     delimited_split(record, annotator->separator, cells);
-    for (size_t i = 0; i < annotator->sheet->columns.n; i++)
+    for (size_t i = 0; i < annotator->sheet->columns.n; i++) {
         write_cell(annotator, i < cells->n ? decode(annotator, cells->items[i].text) : "");
-}
-
-static void write_delimited(struct annotator *annotator, const struct origin *origin,
-                            const struct shoal_outcome *outcome, size_t row)
-{
-    if (annotator->sheet)
-        write_cells(annotator, origin_text(origin, row));
-    printf("%" PRId64, outcome->labels[row]);
-    write_number(annotator, outcome->distances[row]);
-    write_number(annotator, outcome->scores[row]);
-    putchar_unlocked('\n');
-}
-
-static void write_key(const struct annotator *annotator, bool is_list, size_t which)
-{
-    if (!is_list)
-        printf("\"%s%s\": ", annotator->prefix, new_names[which]);
+        putchar_unlocked(annotator->separator);
+    }
 }
 
 /* The line is spliced rather than rebuilt, so that its numbers keep their spelling. A line that
  * is not JSON gives the new keys alone. */
-static void write_json(struct annotator *annotator, const struct origin *origin,
-                       const struct shoal_outcome *outcome, size_t row)
+static void open_json(struct annotator *annotator, struct text line, bool is_skipped)
 {
-    struct text line = trim_spaces(origin_text(origin, row));
-    if (outcome->labels[row] < 0 && sheet_split(annotator->sheet, line) != SHEET_ROW)
+    if (is_skipped && sheet_split(annotator->sheet, line) != SHEET_ROW)
         line = text_of("{}");
-    bool is_list = *line.data == '[';
+    annotator->is_object = *line.data != '[';
     line = trim_spaces((struct text){line.data, line.size - 1});
     printf("%s%s", decode(annotator, line), line.size > 1 ? ", " : "");
-    write_key(annotator, is_list, 0);
-    printf("%" PRId64 ", ", outcome->labels[row]);
-    write_key(annotator, is_list, 1);
-    print_json_number(stdout, outcome->distances[row]);
-    fputs(", ", stdout);
-    write_key(annotator, is_list, 2);
-    print_json_number(stdout, outcome->scores[row]);
-    puts(is_list ? "]" : "}");
 }
 
 void annotator_write(struct annotator *annotator, const struct origin *origin,
-                     const struct shoal_outcome *outcome)
+                     const struct labelling *labelling)
 {
-    if (!annotator->has_begun)
-        write_header(annotator);
-    annotator->has_begun = true;
+    if (annotator->headings.n == 0)
+        begin(annotator, labelling);
     for (size_t row = 0; row < origin->n_rows; row++) {
-        if (annotator->separator)
-            write_delimited(annotator, origin, outcome, row);
-        else
-            write_json(annotator, origin, outcome, row);
+        if (!annotator->separator)
+            open_json(annotator, trim_spaces(origin_text(origin, row)), labelling->labels[row] < 0);
+        else if (annotator->sheet)
+            write_cells(annotator, origin_text(origin, row));
+        write_new_cells(annotator, labelling, row);
+        if (!annotator->separator)
+            putchar_unlocked(annotator->is_object ? '}' : ']');
+        putchar_unlocked('\n');
     }
 }

@@ -1,15 +1,17 @@
 /* Writes the input back to stdout, in its own format, with each row's label, distance and score.
- * For .npy, only those three are written, as CSV. */
+ * For .npy, only the new columns are written, as CSV. */
 #ifndef SHOAL_CLI_OUTPUT_ANNOTATE_H
 #define SHOAL_CLI_OUTPUT_ANNOTATE_H
 
-#include "client/cli/input/input.h"
+#include "client/cli/labelling.h"
 
 struct annotator {
     struct sheet *sheet; /* NULL for .npy */
     char separator, decimal;
-    const char *prefix; /* of the new names, if the input has one of them already */
-    bool has_begun;
+    struct names headings; /* of the new columns; for JSON Lines, as quoted keys */
+    bool has_names;        /* of clusters */
+    size_t n_written;      /* of the new cells of the row at hand */
+    bool is_object;        /* that row */
     struct cells cells;
     struct pack text;
 };
@@ -18,6 +20,6 @@ void annotator_init(struct annotator *annotator, struct input *input);
 void annotator_fini(struct annotator *annotator);
 
 void annotator_write(struct annotator *annotator, const struct origin *origin,
-                     const struct shoal_outcome *outcome);
+                     const struct labelling *labelling);
 
 #endif

@@ -4,17 +4,23 @@
 
 #include <stdio.h>
 
+#include "client/cli/labelling.h"
 #include "client/cli/totals.h"
 
-/* Labels, distances and scores wait in temporary files, so that memory stays constant. Starts
+#define N_SPOOLS 6
+
+/* Labels and the like wait in temporary files, so that memory stays constant. Starts
  * zeroed. */
 struct combined {
-    FILE *labels, *distances, *scores;
+    FILE *spools[N_SPOOLS];
+    struct details details;
 };
 
-void combined_keep(struct combined *combined, const struct shoal_outcome *outcome, size_t n_rows);
+void combined_keep(struct combined *combined, const struct labelling *labelling);
 
-/* Prints the reply, with the fields of `add` if `is_add`, and closes the files. */
-void combined_print(struct combined *combined, const struct totals *totals, bool is_add);
+/* Prints the reply, with the fields of `add` if `is_add`, and closes the files. For many
+ * sessions, their number takes the place of what holds for only one. */
+void combined_print(struct combined *combined, const struct totals *totals, bool is_add,
+                    size_t n_sessions);
 
 #endif

@@ -18,13 +18,21 @@ void print_json_number(FILE *file, double number)
     fputs(text, file);
 }
 
-void print_json_text(const char *text)
+char *json_quote(const char *text)
 {
     json_t *string = json_string(text);
     if (!string)
         fail("the reply holds text that is not UTF-8");
-    json_dumpf(string, stdout, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+    char *quoted = must(json_dumps(string, JSON_ENCODE_ANY | JSON_ENSURE_ASCII));
     json_decref(string);
+    return quoted;
+}
+
+void print_json_text(const char *text)
+{
+    char *quoted = json_quote(text);
+    fputs(quoted, stdout);
+    free(quoted);
 }
 
 void print_json_names(struct shoal_names names)

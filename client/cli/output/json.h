@@ -9,6 +9,8 @@
 /* In ASCII, so that no text can act on a terminal. */
 void print_json(const struct shoal_value *value);
 void print_json_text(const char *text);
+/* The caller frees it. */
+char *json_quote(const char *text);
 void print_json_names(struct shoal_names names);
 
 /* With just enough digits to read back exactly; null unless it is finite. */

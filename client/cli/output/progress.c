@@ -32,7 +32,7 @@ static int terminal_width(void)
     return size.ws_col ? size.ws_col : 80;
 }
 
-void progress_update(uint64_t rows, double fraction)
+void progress_show(const char *doing, double fraction)
 {
     int64_t now_ms = clock_now_ms();
     if (!bar.is_on || now_ms < bar.next_draw_ms)
@@ -47,9 +47,16 @@ void progress_update(uint64_t rows, double fraction)
         size = snprintf(line, sizeof line, "[%-*.*s] %3.0f%%  ", BAR_WIDTH,
                         (int)(fraction * BAR_WIDTH), "########################", 100 * fraction);
     }
-    snprintf(line + size, sizeof line - (size_t)size, "%" PRIu64 " rows, %.0f a second", rows,
-             1000 * (double)rows / (double)(now_ms - bar.started_ms));
+    snprintf(line + size, sizeof line - (size_t)size, "%s", doing);
     fprintf(stderr, ERASE_LINE "%.*s", terminal_width() - 1, line);
+}
+
+void progress_show_rows(uint64_t rows, double fraction)
+{
+    char doing[80];
+    snprintf(doing, sizeof doing, "%" PRIu64 " rows, %.0f a second", rows,
+             1000 * (double)rows / (double)(clock_now_ms() - bar.started_ms + 1));
+    progress_show(doing, fraction);
 }
 
 void progress_clear(void)

@@ -5,8 +5,9 @@
 #include <stdint.h>
 
 void progress_start(void);
-/* `fraction` is negative if it is unknown. Call as often as convenient. */
-void progress_update(uint64_t rows, double fraction);
+/* `fraction` is negative if it is unknown. Call these as often as convenient. */
+void progress_show(const char *doing, double fraction);
+void progress_show_rows(uint64_t rows, double fraction);
 /* Erases the bar, until the next update. */
 void progress_clear(void);
 

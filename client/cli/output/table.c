@@ -33,6 +33,11 @@ void table_add_cell(struct table *table, const char *text)
     text_make_printable(cells->items[cells->n - 1], strlen(text));
 }
 
+void table_align_right(struct table *table)
+{
+    table->columns[table->n_columns - 1].is_numeric = true;
+}
+
 /* The power of ten of the leading digit. */
 static int order_of(double magnitude)
 {
@@ -87,7 +92,7 @@ void table_add_numbers(struct table *table, const char *heading, const double *n
 {
     struct precision precision = choose_precision(numbers, n);
     table_add_column(table, heading);
-    table->columns[table->n_columns - 1].is_numeric = true;
+    table_align_right(table);
     for (size_t i = 0; i < n; i++) {
         char text[64];
         if (isnan(numbers[i]))

@@ -13,6 +13,7 @@ struct table {
 /* Starts a column of text, or adds a cell to the latest one. */
 void table_add_column(struct table *table, const char *heading);
 void table_add_cell(struct table *table, const char *text);
+void table_align_right(struct table *table);
 
 /* Adds a whole column, with enough digits to tell its values apart. NaN shows as "-". */
 void table_add_numbers(struct table *table, const char *heading, const double *numbers, size_t n);
