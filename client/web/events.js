@@ -1,11 +1,12 @@
 /** A session's recent events, in plain words. */
-import { address, sessionPath } from "./api.js";
+import { listen, sessionPath } from "./api.js";
 import { element, say } from "./dom.js";
 import * as format from "./format.js";
 
 const MOST_EVENTS = 50;
 /** A position from which the server sends all the events that it still has. */
 const BEFORE_ALL = 1;
+const QUIET = "Listening. Anomalies, new clusters and silences will show here.";
 
 const cluster = (event) => format.clusterName(event.cluster, event.name);
 const row = (event) => `row ${format.whole(event.row)}`;
@@ -49,7 +50,7 @@ export class EventLog {
   #list;
   #caption;
   #name;
-  #source = null;
+  #listening = null;
   #after = BEFORE_ALL;
 
   constructor(card, name, signal) {
@@ -61,28 +62,28 @@ export class EventLog {
   }
 
   /** Listens, from where it last stopped, until the tab is hidden or the connection is lost. */
-  follow() {
-    if (this.#source || document.hidden) return;
-    this.#source = new EventSource(
-      address(sessionPath(this.#name, "events"), { after: this.#after }),
-    );
-    this.#source.addEventListener("open", () => {
-      const isQuiet = !this.#list.children.length;
-      say(
-        this.#caption,
-        isQuiet ? "Listening. Anomalies, new clusters and silences will show here." : null,
+  async follow() {
+    if (this.#listening || document.hidden) return;
+    this.#listening = new AbortController();
+    const { signal } = this.#listening;
+    try {
+      const events = await listen(
+        sessionPath(this.#name, "events"),
+        { after: this.#after },
+        signal,
       );
-    });
-    this.#source.addEventListener("error", () => {
-      say(this.#caption, "Events are not coming through; trying again.");
+      say(this.#caption, this.#list.children.length ? null : QUIET);
+      for await (const event of events) this.#show(event);
+    } catch (error) {
+      if (signal.aborted) return;
+      say(this.#caption, `Events are not coming through: ${error.message}`);
       this.#stop();
-    });
-    this.#source.addEventListener("message", ({ data }) => this.#show(JSON.parse(data)));
+    }
   }
 
   #stop() {
-    this.#source?.close();
-    this.#source = null;
+    this.#listening?.abort();
+    this.#listening = null;
   }
 
   #show(event) {

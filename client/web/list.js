@@ -91,7 +91,7 @@ export class SessionList {
     reconcile(this.#rows, matches.slice(0, this.#shown).map(row));
     this.#more.hidden = matches.length <= this.#shown;
 
-    const all = format.counted(this.#total, "session");
+    const all = format.counted(this.#isPartial ? this.#total : this.size, "session");
     const count = words || this.#isPartial ? `${format.whole(matches.length)} of ${all}` : all;
     document.querySelector("#session-count").textContent = count;
     this.#search.placeholder = this.#isPartial

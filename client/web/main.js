@@ -1,5 +1,5 @@
 /** Starts the dashboard: the list on one side, and the chosen session or a welcome on the other. */
-import { curlAdd, curlCenters, get } from "./api.js";
+import { curlAdd, curlCenters, get, useToken } from "./api.js";
 import { say } from "./dom.js";
 import { counted } from "./format.js";
 import { SessionList } from "./list.js";
@@ -23,14 +23,23 @@ let page = null;
 async function refresh() {
   try {
     const info = await get("v1/info");
-    await list.load(info.sessions);
+    await list.load(info.sessions ?? 0);
     poller.intervalMs = Math.max(INTERVAL_MS, INTERVAL_MS_PER_SESSION * list.size);
     say(find("#server"), `${info.version} · ${info.kernel} · ${counted(info.threads, "thread")}`);
-    say(find("#welcome-title"), info.sessions ? "Choose a session" : "No sessions yet");
-    say(find("#offline"), null);
+    say(find("#welcome-title"), list.size ? "Choose a session" : "No sessions yet");
+    showTrouble(null);
   } catch (error) {
-    say(find("#offline"), `${error.message} What you see may be out of date; trying again.`);
+    showTrouble(error);
   }
+}
+
+function showTrouble(error) {
+  const isLocked = error?.code === "unauthorized";
+  find("#sign-in").hidden = !isLocked;
+  find(".panes").hidden = isLocked;
+  say(find("#sign-in .muted"), isLocked ? error.message : null);
+  const warning = error && `${error.message} What you see may be out of date; trying again.`;
+  say(find("#offline"), isLocked ? null : warning);
 }
 
 function navigate() {
@@ -44,6 +53,11 @@ function navigate() {
   scrollTo(0, 0);
 }
 
+find("#sign-in").addEventListener("submit", (event) => {
+  event.preventDefault();
+  useToken(find("#token").value.trim());
+  location.reload();
+});
 say(find("#try-add"), curlAdd("pumps", EXAMPLE));
 say(find("#try-centers"), curlCenters("pumps"));
 addEventListener("hashchange", navigate);
