@@ -3,7 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Self, cast
 
+from numpy.typing import ArrayLike
+
 from shoal import replies, wire
+from shoal.endpoint import Endpoint
 from shoal.errors import ShoalError
 from shoal.exchange import MOST_BATCHES, Exchange
 from shoal.link import Link
@@ -15,7 +18,7 @@ from shoal.watch import Watch
 NUMBERED = {"add", "merge"}
 # These do no harm if they are sent again after a lost reply.
 REPEATABLE = {
-    *("ping", "info", "cancel", "create", "configure", "describe", "list", "export"),
+    *("ping", "auth", "info", "cancel", "create", "configure", "describe", "list", "export"),
     *("centers", "assign", "curve", "labels", "summary", "pin", "unpin"),
 }
 PACKED = {"packed": True}
@@ -25,22 +28,24 @@ MOST_ERRORS = 100
 class Client:
     """A blocking client, for one thread at a time. It connects at its first call.
 
-    `address` is HOST:PORT; by default $SHOAL_SERVER, or 127.0.0.1:7465. `timeout` is the longest
-    wait for one result, in seconds, with its retries. The window bounds the calls in flight.
+    `address` is [tls://]HOST:PORT. It, `token` and `ca_file` default to $SHOAL_SERVER,
+    $SHOAL_TOKEN and $SHOAL_CA. `timeout` is the longest wait for one result, in seconds, with its
+    retries. The window bounds the calls in flight.
     """
 
     def __init__(
         self,
         address: str | None = None,
         *,
+        token: str | None = None,
+        ca_file: str | None = None,
         timeout: float = 60,
         window_bytes: int = 64 << 20,
         window_batches: int = MOST_BATCHES,
     ) -> None:
-        link = Link(address)
-        self.address = link.address
+        self._endpoint = Endpoint(address, token, ca_file)
         self._timeout = timeout
-        self._exchange = Exchange(link, timeout, window_bytes, window_batches)
+        self._exchange = Exchange(Link(self._endpoint), timeout, window_bytes, window_batches)
 
     def __enter__(self) -> Self:
         return self
@@ -67,8 +72,17 @@ class Client:
         request = self._batch_request("add", name, Batch.of(points, options))
         return cast(replies.Added, self._call(request))
 
-    def add_all(self, name: str, points: Points, **options: Any) -> replies.Totals:
+    def add_all(
+        self,
+        name: str,
+        points: Points,
+        *,
+        weights: ArrayLike | None = None,
+        time: Any = None,
+        fields: Sequence[str] | None = None,
+    ) -> replies.Totals:
         """Adds any number of rows at full speed, in batches; a failed one costs only itself."""
+        options = {"weights": weights, "time": time, "fields": fields}
         totals = replies.Totals(accepted=0, rejected=0, errors=[], count=0)
         for start, added in self._in_parts("add", name, Batch.of(points, options)):
             totals["accepted"] += added["accepted"]
@@ -106,7 +120,7 @@ class Client:
         return int(self.call("unpin", name)["revision"])
 
     def watch(self, name: str, **options: Any) -> Watch:
-        return Watch(self.address, self._timeout, name, options)
+        return Watch(self._endpoint, self._timeout, name, options)
 
     # Without waiting. Arrays are copied, so the caller may change them at once.
 
@@ -168,6 +182,12 @@ class Client:
 
     def ping(self) -> str:
         return str(self.call("ping"))
+
+    def auth(self, token: str) -> str:
+        """Shows another token, now and at each reconnection, and returns its role."""
+        role = str(self.call("auth", token)["role"])
+        self._endpoint.token = token
+        return role
 
     def info(self) -> replies.Info:
         return cast(replies.Info, self.call("info"))

@@ -15,4 +15,4 @@ class ShoalError(Exception):
     @property
     def is_transient(self) -> bool:
         """Whether the same call may succeed later."""
-        return self.code in ("busy", "storage")
+        return self.code in ("busy", "storage", "connection")

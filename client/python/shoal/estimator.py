@@ -37,6 +37,12 @@ class StreamingKMeans:
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key != "_client"}
 
+    def __sklearn_tags__(self) -> Any:
+        """For pipelines. Only scikit-learn calls this, so it is there to import."""
+        from sklearn.utils import Tags, TargetTags
+
+        return Tags("clusterer", TargetTags(required=False), requires_fit=False)
+
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {key: getattr(self, key) for key in ("session", "n_clusters", "address", "options")}
 

@@ -144,7 +144,7 @@ class Exchange:
         try:
             self._link.open(self._deadline)
         except ShoalError as error:
-            if not self._was_connected:
+            if not self._was_connected or not error.is_transient:
                 raise
             self._cause = error
             return
@@ -156,7 +156,7 @@ class Exchange:
         try:
             messages = self._link.transfer(self._deadline)
         except ShoalError as error:
-            if error.code != "connection":
+            if not error.is_transient:
                 raise
             self._lose_connection(error)
             return

@@ -1,8 +1,8 @@
 """One TCP connection, which reads while it writes, so that neither side waits for the other."""
 
-import os
 import select
 import socket
+import ssl
 import time
 from collections import deque
 from collections.abc import Iterable
@@ -10,9 +10,9 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from shoal import wire
+from shoal.endpoint import Endpoint
 from shoal.errors import ShoalError
 
-DEFAULT_ADDRESS = "127.0.0.1:7465"
 READ_BYTES = 1 << 18
 CHUNKS_PER_WRITE = 256
 LONGEST_POLL_SECONDS = 3600
@@ -29,11 +29,9 @@ class Notification(NamedTuple):
     params: list[Any]
 
 
-def _split_address(address: str) -> tuple[str, int]:
-    host, _, port = address.rpartition(":")
-    if not host or not port.isdecimal() or int(port) > 65535:
-        raise ValueError(f"an address is HOST:PORT or [IPV6]:PORT, not {address!r}")
-    return host.strip("[]"), int(port)
+def _error_of(text: str) -> ShoalError:
+    code, _, message = text.partition(": ")
+    return ShoalError(code, message)
 
 
 def seconds_until(deadline: float) -> float:
@@ -56,11 +54,11 @@ class Backoff:
 
 
 class Link:
-    """Every failure is a ShoalError, `connection` or `protocol`, after which it must be closed."""
+    """Every failure is a ShoalError, after which it must be closed."""
 
-    def __init__(self, address: str | None) -> None:
-        self.address = address or os.environ.get("SHOAL_SERVER") or DEFAULT_ADDRESS
-        self._endpoint = _split_address(self.address)
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.address = endpoint.address
+        self._endpoint = endpoint
         self._socket: socket.socket | None = None
         self._output: deque[wire.Chunk] = deque()
         self.queued_bytes = 0  # given to `queue`, on this connection
@@ -75,16 +73,33 @@ class Link:
         return not self._output
 
     def open(self, deadline: float) -> None:
+        """Connects, and shows the token."""
         try:
-            self._socket = socket.create_connection(self._endpoint, seconds_until(deadline) + 0.001)
+            self._socket = self._endpoint.connect(seconds_until(deadline) + 0.001)
         except OSError as error:
-            message = f"cannot connect to {self.address}: {error}; is shoald running?"
+            hint = "; is shoald running?" if isinstance(error, ConnectionRefusedError) else ""
+            message = f"cannot connect to {self.address}: {error}{hint}"
             raise ShoalError("connection", message) from error
-        self._socket.setblocking(False)
-        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
         self._unpacker = wire.new_unpacker()
         self.queued_bytes = self.written_bytes = 0
+        if self._endpoint.token:
+            self.greet("auth", wire.pack_body([self._endpoint.token], {}), deadline)
+
+    def greet(
+        self, method: str, body: list[wire.Chunk], deadline: float
+    ) -> list[Reply | Notification]:
+        """Sends a request on an idle link, and returns the first messages; or closes and raises."""
+        try:
+            self.queue([wire.pack_envelope(0, method), *body])
+            while not (messages := self.transfer(deadline)):
+                if time.monotonic() >= deadline:
+                    raise ShoalError("timeout", f"no answer from {self.address}")
+            if isinstance(messages[0], Reply) and messages[0].error:
+                raise messages[0].error
+        except BaseException:
+            self.close()
+            raise
+        return messages
 
     def close(self) -> None:
         if self._socket:
@@ -93,7 +108,7 @@ class Link:
         self._output.clear()
 
     def queue(self, chunks: Iterable[wire.Chunk]) -> None:
-        for chunk in chunks:
+        for chunk in filter(len, chunks):
             self._output.append(chunk)
             self.queued_bytes += len(chunk)
 
@@ -109,7 +124,7 @@ class Link:
                 if events != select.POLLOUT:
                     return self._read(self._socket)
                 self._write(self._socket)
-        except BlockingIOError:
+        except (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError):
             pass
         except OSError as error:
             message = f"lost the connection to {self.address}: {error}"
@@ -121,7 +136,14 @@ class Link:
         return ShoalError("protocol", message)
 
     def _write(self, connection: socket.socket) -> None:
-        size = connection.sendmsg(islice(self._output, CHUNKS_PER_WRITE))
+        """Until all is written, or the socket raises that it is full."""
+        while self._output:
+            if isinstance(connection, ssl.SSLSocket):
+                self._advance(connection.send(self._output[0]))
+            else:
+                self._advance(connection.sendmsg(islice(self._output, CHUNKS_PER_WRITE)))
+
+    def _advance(self, size: int) -> None:
         self.written_bytes += size
         while self._output and size >= len(self._output[0]):
             size -= len(self._output.popleft())
@@ -143,10 +165,9 @@ class Link:
             case [wire.REPLY, int(call_id), None, result]:
                 return Reply(call_id, None, result)
             case [wire.REPLY, int(call_id), [_, str(text)], _]:
-                code, _, rest = text.partition(": ")
-                return Reply(call_id, ShoalError(code, rest), None)
+                return Reply(call_id, _error_of(text), None)
             case [wire.NOTIFICATION, "error", [str(text)]]:
-                raise ShoalError("protocol", f"{self.address} refused a request: {text}")
+                raise _error_of(text)
             case [wire.NOTIFICATION, str(method), list(params)]:
                 return Notification(method, params)
         raise self.not_shoal()

@@ -40,7 +40,7 @@ class Batch(NamedTuple):
         }
         columns = list(getattr(points, "columns", []))
         if columns and all(isinstance(column, str) for column in columns):
-            options.setdefault("fields", columns)
+            options["fields"] = options.get("fields") or columns
         if hasattr(points, "__array__"):
             array = np.asarray(points)
             return cls(array[None] if array.ndim == 1 and array.size else array, options)

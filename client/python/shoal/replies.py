@@ -94,7 +94,7 @@ class Description(TypedDict):
     ignored_fields: list[str]
     facilities: int
     capacity: int
-    full: NotRequired[bool]
+    full: bool
     bytes: int
     scale: list[float] | None
     warming_up: NotRequired[bool]
@@ -109,9 +109,10 @@ class Info(TypedDict):
     version: str
     kernel: str
     threads: int
-    sessions: int
+    sessions: int | None
     limits: dict[str, int]
-    store: dict[str, float]
+    memory: NotRequired[dict[str, int]]
+    store: NotRequired[dict[str, float]]
 
 
 # Its keys depend on its `type`: see docs/monitoring.md.

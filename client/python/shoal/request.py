@@ -83,9 +83,14 @@ class Request:
     def finish(self) -> None:
         self.done = True
         self.body, self.buffer = [], None
+        if self.error or self.method not in ("add", "assign"):
+            return
         # The caller sent this batch once, and should not have to know of our retries.
-        if self.method == "add" and self.producer and self.result and self.result["duplicate"]:
+        if self.producer and self.result["duplicate"]:
             self.result["accepted"] = self.n_rows - self.result["rejected"]
+        # The keys come as text, but are looked up by label.
+        if names := self.result.get("names"):
+            self.result["names"] = {int(label): name for label, name in names.items()}
 
 
 class Pending(Generic[Result]):

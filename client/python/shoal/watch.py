@@ -6,6 +6,7 @@ from collections import deque
 from typing import Any, Self
 
 from shoal import wire
+from shoal.endpoint import Endpoint
 from shoal.errors import ShoalError
 from shoal.link import Backoff, Link, Notification, Reply
 from shoal.replies import Event
@@ -17,12 +18,14 @@ class Watch:
     `after` is the position of the last event taken: give it to a later watch to go on from there.
     """
 
-    def __init__(self, address: str, timeout: float, name: str, options: dict[str, Any]) -> None:
+    def __init__(
+        self, endpoint: Endpoint, timeout: float, name: str, options: dict[str, Any]
+    ) -> None:
         self.after = options.get("after")
         self._name = name
         self._options = options
         self._timeout = timeout
-        self._link = Link(address)
+        self._link = Link(endpoint)
         self._events: deque[Event] = deque()
         self._closed = False
         self._subscribe(time.monotonic() + timeout)
@@ -48,11 +51,12 @@ class Watch:
         while not self._events and not self._closed:
             if not self._link.is_open:
                 self._resume()
+                continue
             try:
-                self._receive(deadline)
+                self._take(self._link.transfer(deadline))
             except ShoalError as error:
                 self._link.close()
-                if error.code != "connection":
+                if not error.is_transient:
                     raise
             if time.monotonic() >= deadline:
                 break
@@ -69,14 +73,7 @@ class Watch:
     def _subscribe(self, deadline: float) -> None:
         body = wire.pack_body([self._name], self._options | {"after": self.after})
         self._link.open(deadline)
-        try:
-            self._link.queue([wire.pack_envelope(1, "watch"), *body])
-            while not self._receive(deadline):
-                if time.monotonic() >= deadline:
-                    raise ShoalError("timeout", f"no answer from {self._link.address}")
-        except BaseException:
-            self._link.close()
-            raise
+        self._take(self._link.greet("watch", body, deadline))
 
     def _resume(self) -> None:
         deadline = time.monotonic() + self._timeout
@@ -86,15 +83,13 @@ class Watch:
             try:
                 self._subscribe(deadline)
             except ShoalError as error:
-                if error.code != "connection" and not error.is_transient:
+                if not error.is_transient:
                     raise
                 if time.monotonic() >= deadline:
                     message = f"gave up after {self._timeout:g} s: {error}"
                     raise ShoalError("timeout", message) from error
 
-    def _receive(self, deadline: float) -> bool:
-        """Returns whether anything arrived."""
-        messages = self._link.transfer(deadline)
+    def _take(self, messages: list[Reply | Notification]) -> None:
         for message in messages:
             match message:
                 case Notification("event", [event]):
@@ -103,4 +98,3 @@ class Watch:
                     self.after = position
                 case Reply(_, error, _):
                     raise error or self._link.not_shoal()
-        return bool(messages)
