@@ -27,7 +27,7 @@ bool duration_parse(const char *text, double *seconds)
     for (const char *at = text; at == text || at < end; at += strspn(at, " ")) {
         bool is_first = at == text;
         double count;
-        at = number_scan(at, end, '.', &count);
+        at = decimal_scan(at, end, '.', &count);
         if (!at || count < 0)
             return false;
         at += strspn(at, " ");

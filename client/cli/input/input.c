@@ -107,8 +107,8 @@ static bool is_ready_to_send(const struct npy *npy, const struct selection *sele
     for (size_t i = 0; i < selection->dims; i++)
         if (selection->columns[i] != i)
             return false;
-    return selection->dims == npy->columns.n && npy->kind == 'f' && npy->item_size >= 4 &&
-           !npy->is_big_endian;
+    return selection->dims == npy->columns.n && npy->header.kind == 'f' &&
+           npy->header.item_size >= 4 && !npy->header.is_big_endian;
 }
 
 static void read_npy_tags(struct input *input, const char *rows, size_t n_rows)
@@ -119,7 +119,7 @@ static void read_npy_tags(struct input *input, const char *rows, size_t n_rows)
     for (size_t row = 0; tagged.n && row < n_rows; row++) {
         double numbers[MAX_TAGS];
         struct cell cells[MAX_TAGS];
-        npy_convert(npy, rows + row * npy->columns.n * npy->item_size, 1, &tagged, numbers);
+        npy_convert(npy, rows + row * npy->columns.n * npy->header.item_size, 1, &tagged, numbers);
         for (size_t i = 0; i < tagged.n; i++)
             cells[i] = (struct cell){.is_number = !isnan(numbers[i]), .number = numbers[i]};
         char *reason = tags_read(&input->tags, cells, row);
@@ -136,7 +136,7 @@ static void read_npy(struct input *input, int64_t deadline_ms, struct shoal_batc
     const char *rows = npy_take(npy, &input->source, input->batch_rows, deadline_ms, n_rows);
     read_npy_tags(input, rows, *n_rows);
     if (is_ready_to_send(npy, &input->selection)) {
-        batch->type = npy->item_size == sizeof(float) ? SHOAL_F32 : SHOAL_F64;
+        batch->type = npy->header.item_size == sizeof(float) ? SHOAL_F32 : SHOAL_F64;
         batch->points = rows;
     } else {
         npy_convert(npy, rows, *n_rows, &input->selection, input->numbers);
@@ -157,7 +157,7 @@ static void separate_weights(struct input *input, size_t n_rows)
 static bool has_ended(const struct input *input)
 {
     if (input->is_npy)
-        return input->source.ended || input->rows_read == input->npy.n_rows;
+        return input->source.ended || input->rows_read == input->npy.header.n_rows;
     return input->source.ended && source_size(&input->source) == 0;
 }
 
@@ -199,7 +199,7 @@ double input_fraction(const struct input *input)
 {
     const struct source *source = &input->source;
     if (input->is_npy)
-        return (double)input->rows_read / (double)input->npy.n_rows;
+        return (double)input->rows_read / (double)input->npy.header.n_rows;
     if (!source->file_size)
         return -1;
     return (double)(source->bytes_read - source_size(source)) / (double)source->file_size;
@@ -207,7 +207,7 @@ double input_fraction(const struct input *input)
 
 void input_check_whole(const struct input *input)
 {
-    if (input->is_npy && input->rows_read < input->npy.n_rows)
+    if (input->is_npy && input->rows_read < input->npy.header.n_rows)
         fail("%s is cut short: it held %" PRIu64 " of its %" PRIu64 " rows", input->source.name,
-             input->rows_read, input->npy.n_rows);
+             input->rows_read, input->npy.header.n_rows);
 }

@@ -1,21 +1,16 @@
-/* NumPy's .npy files: one or two dimensions of floats, integers or booleans, in either byte order.
- */
+/* Reads the rows of a .npy file. */
 #ifndef SHOAL_CLI_INPUT_NPY_H
 #define SHOAL_CLI_INPUT_NPY_H
 
 #include "client/cli/input/selection.h"
 #include "client/cli/input/source.h"
-
-#define NPY_MAGIC "\x93NUMPY"
+#include "proto/npy.h"
 
 struct npy {
     struct columns columns;
-    char kind; /* 'f', 'i', 'u' or 'b' */
-    size_t item_size;
-    bool is_big_endian;
-    bool is_by_column;    /* Fortran order */
+    struct npy_header header;
     uint64_t data_offset; /* in the file */
-    uint64_t n_rows, rows_read;
+    uint64_t rows_read;
     struct pack gathered; /* rows put together from columns */
 };
 

@@ -80,7 +80,7 @@ static bool read_quickly(const struct rows *rows, struct text record, double *ou
                 tags[place->tag] = plain_cell(start, at);
         } else {
             double *number = &out[place->index];
-            at = number_scan(at, end, place->decimal, number);
+            at = decimal_scan(at, end, place->decimal, number);
             if (at && *number <= highest_mark &&
                 sheet_is_mark(sheet, &sheet->columns.items[place - rows->places], *number))
                 return false;

@@ -214,7 +214,7 @@ static bool is_plain(const struct annotator *annotator, struct text record)
                 return false;
         double number;
         if (at > start && !isalnum((uint8_t)*start) &&
-            number_scan(start, at, annotator->decimal, &number) != at)
+            decimal_scan(start, at, annotator->decimal, &number) != at)
             return false;
     }
     return n_cells == annotator->sheet->columns.n && annotator->separator != ' ';

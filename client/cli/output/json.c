@@ -1,21 +1,19 @@
 #include "client/cli/output/json.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <jansson.h>
 #include <math.h>
 
 #include "client/cli/memory.h"
+#include "proto/decimal.h"
 
 void print_json_number(FILE *file, double number)
 {
-    char text[32] = "null";
-    for (int digits = DBL_DIG; isfinite(number) && digits <= DBL_DECIMAL_DIG; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, number);
-        if (digits == DBL_DECIMAL_DIG || strtod(text, NULL) == number)
-            break;
-    }
-    fputs(text, file);
+    char text[DECIMAL_PRINT_BYTES];
+    if (isfinite(number))
+        fwrite(text, 1, decimal_print(number, text), file);
+    else
+        fputs("null", file);
 }
 
 char *json_quote(const char *text)
