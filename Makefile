@@ -32,16 +32,19 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 PROTO  := $(call objects,$(call sources,proto))
 ENGINE := $(call objects,$(filter-out $(KERNEL_SOURCE),$(call sources,server/engine))) \
           $(KERNELS:%=$(BUILD)/obj/kernels/%.o)
-SERVER := $(call objects,$(call sources,server/net server/commands server/sessions server/store server/base server/config))
+SERVER := $(call objects,$(call sources,server/net server/commands server/sessions server/store server/base server/config)) \
+          $(BUILD)/obj/embedded/dashboard.o $(BUILD)/obj/embedded/openapi.o
 CLIENT := $(call objects,$(call sources,client/lib))
 CLI    := $(call objects,$(call sources,client/cli))
 
 ENGINE_LIBS = $(call libs,libxxhash)
 CLIENT_LIBS = $(call libs,$(MSGPACK) gnutls) -lunistring
-SERVER_LIBS = $(CLIENT_LIBS) $(ENGINE_LIBS) $(call libs,libuv sqlite3 inih libsystemd)
+SERVER_LIBS = $(CLIENT_LIBS) $(ENGINE_LIBS) $(call libs,libuv sqlite3 inih libsystemd libmicrohttpd jansson nettle)
 CLI_LIBS    = $(CLIENT_LIBS) $(call libs,jansson) -lcsv
 
-LIBRARY_HEADERS := csv.h gnutls/gnutls.h ini.h jansson.h msgpack.h sqlite3.h systemd/sd-daemon.h unistr.h uthash.h uv.h xxhash.h
+LIBRARY_HEADERS := csv.h gnutls/gnutls.h ini.h jansson.h microhttpd.h msgpack.h nettle/base64.h \
+                   sqlite3.h systemd/sd-daemon.h unistr.h uthash.h uv.h xxhash.h
+CHART_JS        ?= /usr/share/javascript/chart.js/chart.min.js
 
 PROGRAMS := shoald shoal
 SONAME   := libshoal.so.0
@@ -51,7 +54,7 @@ SONAME   := libshoal.so.0
 all: $(PROGRAMS:%=$(BUILD)/bin/%) $(BUILD)/lib/libshoal.a $(BUILD)/lib/libshoal.so
 
 $(BUILD)/libraries-found:
-	@$(PKG_CONFIG) --version >/dev/null && \
+	@$(PKG_CONFIG) --version >/dev/null && ls $(CHART_JS) >/dev/null && \
 	    $(CC) $(INCLUDES) $(CPPFLAGS) $(LIBRARY_HEADERS:%=-include %) -E -x c /dev/null >/dev/null || \
 	    { echo "A tool or library is missing. To install it, run: deploy/install-deps.sh build" >&2; exit 1; }
 	@mkdir -p $(@D) && touch $@
@@ -63,6 +66,17 @@ $(BUILD)/obj/%.o: %.c | $(BUILD)/libraries-found
 $(KERNELS:%=$(BUILD)/obj/kernels/%.o): $(BUILD)/obj/kernels/%.o: $(KERNEL_SOURCE) | $(BUILD)/libraries-found
 	@mkdir -p $(@D)
 	$(CC) $(INCLUDES) $(CPPFLAGS) $(FLAGS) $(call kernel_flags,$*) -MMD -MP -c $< -o $@
+
+# Files that the daemon serves are compiled into it. The folder's time tells of one that has gone.
+$(BUILD)/obj/embedded/dashboard.c: client/web $(sort $(wildcard $(addprefix client/web/*.,html css js svg))) $(CHART_JS)
+$(BUILD)/obj/embedded/openapi.c: server/net/http/openapi.json
+$(CHART_JS): | $(BUILD)/libraries-found
+
+$(BUILD)/obj/embedded/%.c: deploy/embed.sh | $(BUILD)/libraries-found
+	mkdir -p $(@D) && $< $*_files $(filter-out $< client/web,$^) >$@.new && mv $@.new $@
+
+$(BUILD)/obj/embedded/%.o: $(BUILD)/obj/embedded/%.c server/net/http/assets.h
+	$(CC) $(INCLUDES) $(CPPFLAGS) $(FLAGS) -c $< -o $@
 
 $(PROTO) $(CLIENT): FLAGS += -fPIC -fvisibility=hidden
 

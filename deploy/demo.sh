@@ -19,7 +19,7 @@ trap 'exit 1' HUP INT PIPE TERM
 
 start_daemon() {
     : >"$work/log"
-    shoald --db "$work/demo.db" --listen 127.0.0.1:0 2>>"$work/log" &
+    shoald --db "$work/demo.db" --listen 127.0.0.1:0 --http off 2>>"$work/log" &
     daemon=$!
     until grep -q 'listening on' "$work/log" || ! kill -0 "$daemon" 2>/dev/null; do
         sleep 0.05

@@ -8,14 +8,16 @@ packages_for() {
     case $1 in
     build) echo gcc libc6-dev make pkgconf scdoc libsystemd-dev \
         libuv1-dev libmsgpack-dev libsqlite3-dev libgnutls28-dev \
-        libxxhash-dev uthash-dev libunistring-dev libjansson-dev libcsv-dev libinih-dev ;;
+        libxxhash-dev uthash-dev libunistring-dev libjansson-dev libcsv-dev libinih-dev \
+        libmicrohttpd-dev nettle-dev libjs-chart.js ;;
     test) echo libcmocka-dev python3-pytest python3-msgpack python3-numpy python3-pynvim \
         python3-pip python3-setuptools python3-wheel chromium chromium-driver python3-selenium \
+        nodejs python3-jsonschema openapi-specification \
         bash-completion curl git lintian man-db procps systemd "$(packages_for package)" ;;
     package) echo build-essential debhelper ;;
     lint) echo clang-format clang-tidy mypy ;;
     cross) echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user ;;
-    bench) echo redis-server ;;
+    bench) echo redis-server wrk ;;
     *) echo "usage: $0 build|package|test|lint|cross|bench ..." >&2 && exit 2 ;;
     esac
 }

@@ -31,6 +31,7 @@ export UBSAN_OPTIONS ?= print_stacktrace=1
 .PHONY: test test-address test-thread test-neon check check-unit check-integration
 test:
 	@deploy/install-deps.sh build test
+	@deploy/unpack-deb.sh $(CACHE)/prometheus native prometheus
 	@echo "Building and testing under ASan, UBSan and TSan; this takes a few minutes."
 	+@$(SUBMAKE) --silent --output-sync=target --keep-going test-address test-thread
 	@echo "All tests passed."
@@ -44,7 +45,7 @@ test-thread:
 ARM_LIBS = $(CACHE)/arm64/usr/lib/aarch64-linux-gnu
 test-neon:
 	@deploy/install-deps.sh build test cross
-	@deploy/unpack-arm64.sh $(CACHE)/arm64 libcmocka0 libcmocka-dev libxxhash0 libxxhash-dev
+	@deploy/unpack-deb.sh $(CACHE)/arm64 arm64 libcmocka0 libcmocka-dev libxxhash0 libxxhash-dev
 	+@$(SUBMAKE) --silent --output-sync=target BUILD=$(BUILD)/arm64 CC=aarch64-linux-gnu-gcc \
 	    LDFLAGS="-L$(ARM_LIBS) -Wl,-rpath,$(ARM_LIBS)" RUN="qemu-aarch64 -L /usr/aarch64-linux-gnu" \
 	    LAYERS=engine check-unit

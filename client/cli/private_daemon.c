@@ -41,8 +41,8 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 
 static void run_daemon(const char *folder, int leash)
 {
-    char *words[] = {find_daemon(), "--db",        format_string("%s/x.db", folder),
-                     "--listen",    "127.0.0.1:0", NULL};
+    char *words[] = {find_daemon(), format_string("--db=%s/x.db", folder), "--listen=127.0.0.1:0",
+                     "--http=off", NULL};
     unsetenv("NOTIFY_SOCKET"); /* it does not speak for a service that runs shoal */
     pid_t daemon;
     int cause = posix_spawnp(&daemon, words[0], NULL, NULL, words, environ);

@@ -7,6 +7,7 @@
 #include "sessions/names.h"
 #include "sessions/points.h"
 #include "sessions/solving.h"
+#include "sessions/worker.h"
 
 /* The radii of an unpinned model of fewer points would make ordinary rows look strange. */
 #define MIN_POINTS_TO_SCORE 50
@@ -171,6 +172,7 @@ static int apply(struct addition *add)
     if (session_add(session, &add->batch, &add->stamp, decides ? &add->labelling.rows : NULL,
                     error) < 0)
         return error->code;
+    meters_count_batch(&session->worker->crews->meters, &add->batch);
     observe(add, &before);
     return 0;
 }

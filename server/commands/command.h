@@ -67,6 +67,7 @@ struct command {
 
 /* The table's rows in turn; NULL after the last. */
 const struct command *command_at(size_t index);
+size_t command_index(const struct command *command);
 /* Errors: SHOAL_EUNKNOWN_METHOD. */
 int command_find(struct text name, const struct command **out, struct error *error);
 

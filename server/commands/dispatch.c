@@ -11,12 +11,21 @@
 
 void caller_fail(struct caller *caller, const struct message *message, const struct error *error)
 {
+    if (-error->code < METERS_CODES)
+        sessions_meters(caller->service->sessions)->errors[-error->code]++;
     if (message->kind == MESSAGE_REQUEST) {
         message_pack_error(&caller->output, message->id, error);
     } else if (caller->logged_at == 0 || clock_steady() - caller->logged_at > LOG_SECONDS) {
         caller->logged_at = clock_steady();
         log_line("a notification failed: %s: %s", shoal_code_name(error->code), error->text);
     }
+}
+
+void caller_measure(const struct caller *caller, const struct route *route)
+{
+    struct meters *meters = sessions_meters(caller->service->sessions);
+    histogram_observe(&meters->calls[command_index(route->command)],
+                      clock_steady() - route->started_at);
 }
 
 static int find_session(const struct caller *caller, const struct message *message,
@@ -66,6 +75,8 @@ static int run_on_loop(struct caller *caller, const struct route *route,
     size_t start = caller->output.size;
     message_pack_reply(&caller->output, message->id);
     int status = command_run(route->command, message, &call);
+    if (status != REQUEST_WAIT)
+        caller_measure(caller, route);
     if (status != 0 || message->kind != MESSAGE_REQUEST)
         caller->output.size = start;
     if (status == CALL_DEFERRED)
@@ -95,7 +106,7 @@ static int try_on_loop(struct caller *caller, const struct route *route,
 void dispatch(struct caller *caller, const struct message *message, char *buffer)
 {
     struct error error;
-    struct route route = {0};
+    struct route route = {.started_at = clock_steady()};
     /* The server asks nothing, so a reply means nothing to it. */
     if (message->kind != MESSAGE_REPLY) {
         int status = find_route(caller, message, &route, &error);

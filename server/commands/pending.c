@@ -124,6 +124,7 @@ static void answer(struct job *job)
 {
     struct pending *pending = container_of(job, struct pending, request.job);
     struct caller *caller = pending->caller;
+    caller_measure(caller, &pending->route);
     if (pending->request.error.code < 0)
         caller_fail(caller, &pending->message, &pending->request.error);
     else if (pending->message.kind == MESSAGE_REQUEST)

@@ -14,6 +14,7 @@ struct route {
     struct text session; /* empty if it has none */
     enum role role;
     struct gather *gather;
+    double started_at; /* clock_steady */
 };
 
 /* Takes route->gather over and, if it needs it, *buffer, setting them to NULL. Errors: SHOAL_EBUSY.
@@ -27,5 +28,7 @@ void pending_abandon_all(struct caller *caller);
 
 /* Answers a request with the error, or logs that of a notification. */
 void caller_fail(struct caller *caller, const struct message *message, const struct error *error);
+/* Counts a call that has ended, with the time that it took. */
+void caller_measure(const struct caller *caller, const struct route *route);
 
 #endif

@@ -207,6 +207,13 @@ const struct command *command_at(size_t index)
     return index < N_COMMANDS ? &commands[index] : NULL;
 }
 
+_Static_assert(N_COMMANDS <= METERS_MAX_COMMANDS, "each command has a meter");
+
+size_t command_index(const struct command *command)
+{
+    return (size_t)(command - commands);
+}
+
 int command_find(struct text name, const struct command **out, struct error *error)
 {
     for (size_t i = 0; i < N_COMMANDS; i++) {

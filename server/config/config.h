@@ -12,10 +12,17 @@ struct telegraf_rule {
     char *session; /* in which every '{' has its '}' */
 };
 
+#define HTTP_OFF "off"
+
 struct config {
     char *db; /* NULL for the default */
     char *listen;
-    char *kernel; /* NULL for the best */
+    char *http;            /* HOST:PORT, or HTTP_OFF */
+    bool http_is_optional; /* nobody asked for that port, and another daemon may have it */
+    char *http_hosts;      /* this and the next are lists with commas, or NULL */
+    char *http_origins;
+    size_t http_timeout; /* seconds */
+    char *kernel;        /* NULL for the best */
     struct sessions_options sessions;
     size_t max_connections;
     /* Paths, or NULL. */

@@ -15,6 +15,9 @@
 #define MIN_MEMORY (32U << 20)
 #define DEFAULT_MAX_SESSIONS 1000000
 #define DEFAULT_MAX_CONNECTIONS 16384
+#define DEFAULT_HTTP "127.0.0.1:7466"
+#define DEFAULT_HTTP_TIMEOUT 30
+#define MAX_TIMEOUT 86400
 
 /* Each reads `value` into the member at `out`. */
 
@@ -32,6 +35,31 @@ static int set_address(void *out, const char *value, struct error *error)
     if (address_resolve(value, &resolved, error) < 0)
         return error->code;
     freeaddrinfo(resolved);
+    return set_text(out, value, error);
+}
+
+static int set_address_or_off(void *out, const char *value, struct error *error)
+{
+    return (strcmp(value, HTTP_OFF) == 0 ? set_text : set_address)(out, value, error);
+}
+
+static int set_hosts(void *out, const char *value, struct error *error)
+{
+    if (strpbrk(value, ":/*"))
+        return error_set(error, SHOAL_EINVALID,
+                         "give whole names without ports, such as shoal.example.org");
+    return set_text(out, value, error);
+}
+
+static int set_origins(void *out, const char *value, struct error *error)
+{
+    for (const char *at = value; *(at += strspn(at, ", ")); at += strcspn(at, ", ")) {
+        int end = 0;
+        (void)sscanf(at, "%*[a-z+-]://%*[^/*, ]%n", &end);
+        if ((size_t)end != strcspn(at, ", "))
+            return error_set(error, SHOAL_EINVALID,
+                             "give whole origins without paths, such as http://localhost:5173");
+    }
     return set_text(out, value, error);
 }
 
@@ -57,6 +85,11 @@ static int read_count(const char *value, long long most, size_t *out, struct err
 static int set_count(void *out, const char *value, struct error *error)
 {
     return read_count(value, INT32_MAX, out, error);
+}
+
+static int set_timeout(void *out, const char *value, struct error *error)
+{
+    return read_count(value, MAX_TIMEOUT, out, error);
 }
 
 static int set_threads(void *out, const char *value, struct error *error)
@@ -97,6 +130,12 @@ static const struct setting {
     {"db", "FILE", set_text, AT(db), "the database (default: shoal.db in the state directory)"},
     {"listen", "HOST:PORT", set_address, AT(listen),
      "for MessagePack-RPC (default: " ADDRESS_DEFAULT "; port 0: any)"},
+    {"http", "HOST:PORT|off", set_address_or_off, AT(http),
+     "for HTTP and the dashboard (default: " DEFAULT_HTTP ")"},
+    {"http-hosts", "NAMES", set_hosts, AT(http_hosts), "that HTTP answers to, beside localhost"},
+    {"http-origins", "URLS", set_origins, AT(http_origins), "of other sites whose pages may call"},
+    {"http-timeout", "SECONDS", set_timeout, AT(http_timeout),
+     "for a slow or idle HTTP client (default: 30)"},
     {"threads", "N", set_threads, AT(sessions.workers), "workers (default: one for each core)"},
     {"kernel", "NAME", set_text, AT(kernel), "avx512, avx2, neon or baseline (default: the best)"},
     {"tokens", "FILE", set_text, AT(tokens), "who may do what: lines of ROLE TOKEN [SESSION]"},
@@ -207,18 +246,23 @@ int config_init(struct config *config, int argc, char **argv, struct error *erro
         .sessions.max_sessions = DEFAULT_MAX_SESSIONS,
         .sessions.max_memory = available_memory() / 2,
         .max_connections = DEFAULT_MAX_CONNECTIONS,
+        .http_timeout = DEFAULT_HTTP_TIMEOUT,
         .argc = argc,
         .argv = argv,
     };
     struct flags flags = {0};
     int status = parse_flags(argc, argv, &flags, error);
-    if (status == 0)
-        status = set_text(&config->listen, ADDRESS_DEFAULT, error);
     if (status == 0 && flags.file)
         status = config_read_file(config, flags.file, error);
     for (size_t i = 0; status == 0 && i < N_SETTINGS; i++)
         if (flags.values[i] && (status = apply(config, &settings[i], flags.values[i], error)) < 0)
             error_format(error, status, "--%s: %s", settings[i].name, error->text);
+
+    config->http_is_optional = config->listen && !config->http;
+    if (status == 0 && !config->listen)
+        status = set_text(&config->listen, ADDRESS_DEFAULT, error);
+    if (status == 0 && !config->http)
+        status = set_text(&config->http, DEFAULT_HTTP, error);
     return status;
 }
 
@@ -227,6 +271,9 @@ void config_fini(struct config *config)
     for (size_t i = 0; i < N_SETTINGS; i++)
         if (settings[i].set == set_text || settings[i].set == set_address)
             free(*(char **)((char *)config + settings[i].offset));
+    free(config->http);
+    free(config->http_hosts);
+    free(config->http_origins);
     templates_free(config->templates);
     while (config->telegraf_rules) {
         struct telegraf_rule *rule = config->telegraf_rules;

@@ -3,10 +3,12 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/log.h"
 #include "engine/kernels/kernels.h"
 #include "net/connection.h"
+#include "net/http/http.h"
 #include "net/socket.h"
 #include "net/systemd.h"
 
@@ -15,6 +17,7 @@
 /* At the limit of open files libuv drops clients without a word, and SQLite fails. */
 #define RESERVED_FILES 32
 #define FILES_PER_WORKER 2
+#define HTTP_SHARE 4 /* of the other files */
 #define BACKLOG_SHARE \
     8 /* of max-memory, for calls; as much again is for frames that are arriving */
 
@@ -30,6 +33,7 @@ struct loop {
     struct gate *gate;
     struct service service;
     struct connections connections;
+    struct http *http; /* may be NULL */
 };
 
 static struct loop *loop_of(const void *handle)
@@ -61,8 +65,9 @@ static void on_before_sleep(uv_prepare_t *handle)
     struct loop *loop = loop_of(handle);
     if (connections_attend(&loop->connections))
         uv_async_send(&loop->collect);
+    http_attend(loop->http);
     sessions_flush(loop->service.sessions);
-    if (loop->stopping && loop->connections.n == 0)
+    if (loop->stopping && loop->connections.n == 0 && http_is_idle(loop->http))
         uv_stop(&loop->uv);
 }
 
@@ -75,6 +80,7 @@ static void on_tick(uv_timer_t *timer)
 static void on_grace_over(uv_timer_t *timer)
 {
     connections_end(&loop_of(timer)->connections, true);
+    http_end(loop_of(timer)->http, true);
 }
 
 static void on_signal(uv_signal_t *signal, int number)
@@ -88,6 +94,7 @@ static void on_signal(uv_signal_t *signal, int number)
     uv_close((uv_handle_t *)&loop->listener, NULL);
     uv_timer_start(&loop->grace, on_grace_over, GRACE_MS, 0);
     connections_end(&loop->connections, false);
+    http_end(loop->http, false);
 }
 
 static void announce_ready(const struct loop *loop)
@@ -133,21 +140,38 @@ static int start(struct loop *loop, struct error *error)
     return gate_check_address(loop->gate, loop->config, socket_local(&loop->listener), error);
 }
 
-static size_t count_connections(const struct config *config)
+/* Shares the open files out between the ports, and opens the one for HTTP. */
+static int start_http(struct loop *loop, struct error *error)
 {
+    const struct config *config = loop->config;
     size_t files = socket_raise_limit();
     size_t reserved = RESERVED_FILES + (size_t)FILES_PER_WORKER * config->sessions.workers;
     size_t most = files > reserved ? files - reserved : 1;
-    return config->max_connections < most ? config->max_connections : most;
+    bool is_off = strcmp(config->http, HTTP_OFF) == 0;
+    size_t share = is_off ? 0 : most / HTTP_SHARE;
+    loop->service.max_connections = MIN(config->max_connections, most - share);
+    if (is_off)
+        return 0;
+    unsigned limit = (unsigned)MIN(config->max_connections, share + 1);
+    int status = http_start(&loop->uv, &loop->connections, limit, &loop->http, error);
+    if (status == 0)
+        return gate_check_address(loop->gate, config, http_address(loop->http), error);
+    if (status != SHOAL_ECONNECTION || !config->http_is_optional)
+        return status;
+    log_line("warning: going on without HTTP: %s with --http", error->text);
+    return 0;
 }
 
 static void serve(struct loop *loop)
 {
     struct sessions *sessions = loop->service.sessions;
     unsigned workers = loop->config->sessions.workers;
-    fprintf(stderr, "shoald " SHOAL_VERSION " listening on %s (%s%u worker%s, %s, database %s)\n",
-            socket_local(&loop->listener).text, loop->gate->credentials ? "TLS, " : "", workers,
-            workers == 1 ? "" : "s", kernels_name(), loop->config->db);
+    struct socket_address http = http_address(loop->http);
+    fprintf(stderr,
+            "shoald " SHOAL_VERSION " listening on %s%s%s (%s%u worker%s, %s, database %s)\n",
+            socket_local(&loop->listener).text, *http.text ? " and http on " : "", http.text,
+            loop->gate->credentials ? "TLS, " : "", workers, workers == 1 ? "" : "s",
+            kernels_name(), loop->config->db);
 
     sessions_set_templates(sessions, loop->config->templates);
     sessions_set_waker(sessions, wake, &loop->collect);
@@ -177,7 +201,6 @@ int loop_run(struct sessions *sessions, struct config *config, struct gate *gate
     loop->service = (struct service){
         .sessions = sessions,
         .tokens = gate->tokens,
-        .max_connections = count_connections(config),
         .max_backlog = config->sessions.max_memory / BACKLOG_SHARE,
     };
     loop->connections.service = &loop->service;
@@ -185,9 +208,12 @@ int loop_run(struct sessions *sessions, struct config *config, struct gate *gate
     loop->connections.gate = gate;
     int status = start(loop, error);
     if (status == 0)
+        status = start_http(loop, error);
+    if (status == 0)
         serve(loop);
     uv_walk(&loop->uv, close_handle, NULL);
     uv_run(&loop->uv, UV_RUN_DEFAULT);
+    http_free(loop->http);
     uv_loop_close(&loop->uv);
     free(loop);
     return status;

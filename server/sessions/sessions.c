@@ -311,12 +311,18 @@ const struct view *sessions_peek(struct sessions *sessions, struct text name, bo
     return &session->published;
 }
 
+struct meters *sessions_meters(struct sessions *sessions)
+{
+    return &sessions->crews.meters;
+}
+
 struct sessions_stats sessions_stats(const struct sessions *sessions)
 {
     return (struct sessions_stats){
         .options = sessions->crews.options,
         .loaded = HASH_COUNT(sessions->by_name),
         .loaded_bytes = sessions->bytes,
+        .in_flight = sessions->in_flight,
         .disk_failing = sessions->crews.disk_failing,
         .store = store_stats(sessions->crews.writer),
         .saving_seconds = 1e-9 * (double)sessions->crews.saving_nanoseconds,

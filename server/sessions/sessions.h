@@ -3,6 +3,7 @@
 #ifndef SHOAL_SESSIONS_H
 #define SHOAL_SESSIONS_H
 
+#include "sessions/meters.h"
 #include "sessions/request.h"
 #include "sessions/templates.h"
 #include "store/store.h"
@@ -69,11 +70,13 @@ const struct view *sessions_peek(struct sessions *sessions, struct text name, bo
 struct sessions_stats {
     struct sessions_options options;
     size_t loaded, loaded_bytes; /* the sessions in memory */
+    size_t in_flight;            /* requests */
     bool disk_failing;
     struct store_stats store;
     double saving_seconds; /* of CPU time, to encode and to commit */
 };
 
 struct sessions_stats sessions_stats(const struct sessions *sessions);
+struct meters *sessions_meters(struct sessions *sessions);
 
 #endif

@@ -44,6 +44,8 @@ static void write_together(struct crews *crews, struct jobs *commits)
         recover(crews);
     }
     storing_count_cpu(crews, started);
+    histogram_observe(&crews->meters.commits, clock_steady() - crews->store.busy_since);
+    crews->meters.failed_commits += error.code < 0;
 
     for (struct job *job; (job = jobs_pop(commits));) {
         struct commit *commit = container_of(job, struct commit, job);

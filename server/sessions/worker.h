@@ -14,6 +14,7 @@ struct crews {
     struct crew slow;     /* and long ones, which must not hold those up */
     struct crew bulk;     /* large batches to assign */
     _Atomic uint64_t saving_nanoseconds;
+    struct meters meters;
     atomic_bool disk_failing;
     struct sessions_options options;
     atomic_size_t unstored_sessions; /* created, and not yet counted by the store */

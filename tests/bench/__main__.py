@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Callable
 
-from bench import assign, clients, commits, ingest, machine, memory, small_calls, solve
+from bench import assign, clients, commits, ingest, machine, memory, small_calls, solve, web
 from bench.workloads import select_workloads
 
 
@@ -13,6 +13,7 @@ def main() -> None:
         "assign": lambda: assign.run(select_workloads(arguments.sets)),
         "small": small_calls.run,
         "python": clients.run,
+        "http": web.run,
         "commits": commits.run,
         "memory": memory.run,
         "solve": solve.run,

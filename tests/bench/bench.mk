@@ -9,6 +9,7 @@ PEERS_ENV := env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE \
 .PHONY: bench
 bench:
 	@deploy/install-deps.sh build bench >&2
+	@deploy/unpack-deb.sh $(CACHE)/nginx native nginx >&2
 	@deploy/conda-env.sh $(CACHE)/peers $(PEERS) >&2
 	+@$(SUBMAKE) --silent $(BUILD)/bin/shoald $(BUILD)/bench/caller $(BUILD)/bench/feeder
 	@$(PEERS_ENV) PYTHONPATH=tests:client/python $(CACHE)/peers/bin/python -m bench $(ONLY) --sets $(SETS)

@@ -2,12 +2,12 @@
 
 import socket
 import subprocess
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from bench.drive import disk_folder
+from bench.ports import free_port, wait_until_listening
 
 SETTINGS = {
     "bind": "127.0.0.1",
@@ -37,29 +37,15 @@ def version() -> str:
     return subprocess.check_output(["redis-server", "--version"], text=True).split()[2][2:]
 
 
-def _free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return int(probe.getsockname()[1])
-
-
-def _wait_until_listening(port: int) -> None:
-    for _ in range(200):
-        with socket.socket() as probe:
-            if probe.connect_ex(("127.0.0.1", port)) == 0:
-                return
-        time.sleep(0.05)
-    raise TimeoutError("redis-server did not start")
-
-
 @contextmanager
 def fresh_redis() -> Iterator[Redis]:
-    port = _free_port()
+    port = free_port()
     with disk_folder() as folder:
         settings = {**SETTINGS, "port": str(port), "dir": str(folder)}
         flags = [word for name, value in settings.items() for word in (f"--{name}", value)]
         with subprocess.Popen(["redis-server", *flags], stdout=subprocess.DEVNULL) as process:
             try:
-                _wait_until_listening(port)
+                wait_until_listening(port)
                 yield Redis(process.pid, port)
             finally:
                 process.terminate()

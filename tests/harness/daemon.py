@@ -11,12 +11,12 @@ from typing import Self
 from harness.paths import SHOALD
 from harness.wire import TIMEOUT_SECONDS, Client
 
-READY = re.compile(r"shoald \S+ listening on \S+:(\d+)")
+READY = re.compile(r"shoald \S+ listening on \S+:(\d+)(?: and http on \S+:(\d+))?")
 SANITIZER_REPORT = re.compile(r"Sanitizer|runtime error:")
 
 
 class Daemon:
-    """Keeps its database and its port across restarts. As a context, it starts and stops."""
+    """Keeps its database and its ports across restarts. As a context, it starts and stops."""
 
     def __init__(
         self,
@@ -30,6 +30,7 @@ class Daemon:
         self.db = db
         self.flags = flags
         self.port = 0
+        self.http_port = 0
         self.log = ""
         self._process: subprocess.Popen[str] | None = None
         self._clients: list[Client] = []
@@ -57,8 +58,9 @@ class Daemon:
 
     def start(self) -> None:
         assert not self._process
+        ports = ["--listen", self.address, "--http", f"127.0.0.1:{self.http_port}"]
         self._process = subprocess.Popen(
-            [*self.command, "--db", str(self.db), "--listen", self.address, *self.flags],
+            [*self.command, "--db", str(self.db), *ports, *self.flags],
             pass_fds=self.fds,
             stderr=subprocess.PIPE,
             text=True,
@@ -73,7 +75,7 @@ class Daemon:
         if not ready:
             self._end(signal.SIGKILL)
             raise AssertionError(f"shoald did not start:\n{self.log}")
-        self.port = int(ready[1])
+        self.port, self.http_port = map(int, ready.groups("0"))
 
     def connect(self) -> Client:
         self._clients.append(Client(self.port))

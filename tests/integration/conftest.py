@@ -9,6 +9,7 @@ import pytest
 from command_line import Shoal
 from harness.daemon import Daemon
 from harness.paths import DATA
+from harness.web import Web
 from shoal import Client
 
 pytest.register_assert_rewrite("producers", "python_client", "talk")
@@ -30,6 +31,12 @@ def daemon(start_daemon):
 @pytest.fixture
 def client(daemon):
     return daemon.connect()
+
+
+@pytest.fixture
+def web(daemon):
+    with Web(daemon.http_port) as connection:
+        yield connection
 
 
 @pytest.fixture(params=["stop", "kill"])

@@ -11,7 +11,8 @@ from harness.wire import TIMEOUT_SECONDS, CallError
 
 
 def shoald(*flags):
-    return subprocess.run([SHOALD, *flags], capture_output=True, text=True, timeout=TIMEOUT_SECONDS)
+    words = [SHOALD, "--http", "off", *flags]
+    return subprocess.run(words, capture_output=True, text=True, timeout=TIMEOUT_SECONDS)
 
 
 def assert_start_fails(db, address, naming):
