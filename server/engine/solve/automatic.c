@@ -1,10 +1,11 @@
 /* Automatic k.
  *
  * A ladder of k-means solutions is built from the top down, by taking out the least useful center
- * and descending. The answer is the largest k whose clusters all stand apart. But where that leaves
- * nearly all the weight in one lopsided cluster, there are groups that overlap, and k goes on to
- * the elbow of the cost curve. The elbow is judged against the cost that is left once the clusters
- * that stand apart are paid for, so that outliers have no say in it.
+ * and descending. The answer is the largest k whose clusters all stand apart, or a smaller one that
+ * does too and lacks only stray points. But where that leaves nearly all the weight in one lopsided
+ * cluster, there are groups that overlap, and k goes on to the elbow of the cost curve. The elbow
+ * is judged against the cost that is left once the clusters that stand apart are paid for, so that
+ * outliers have no say in it.
  *
  * Every test is easier on the previous k than on the others, which keeps k steady. */
 #include "engine/solve/automatic.h"
@@ -17,6 +18,9 @@
 /* Between two centers, in summed deviations. The halves of a uniform bar have 1.73. */
 #define SEPARATION 2.2
 #define SEPARATION_TO_STAY 1.9
+/* Strays give up their centers unless that raises the cost more than this many times. */
+#define STRAYS_COST 4
+#define STRAYS_COST_TO_STAY 8
 #define SKEW 0.3
 #define SKEW_TO_STAY 0.2
 /* The share of the weight that makes a cluster the bulk. */
@@ -36,7 +40,11 @@ struct ladder {
     double *centers; /* the solutions, end to end */
     double costs[MODEL_MAX_CURVE + 1];
     uint32_t previous_k; /* 0 unless it was automatic */
-    uint32_t apart_k;    /* the largest whose clusters stand apart */
+    uint32_t apart_k;    /* the largest whose clusters stand apart, less the strays */
+    bool only_stays;     /* apart_k passed only because it is the previous k, and so is final */
+    /* Of the largest, strays and all. */
+    uint32_t n_solid;
+    double first_apart_cost;
 };
 
 static double *rung(const struct ladder *ladder, size_t k)
@@ -77,6 +85,36 @@ static int climb(struct clustering *means, uint32_t max_k, const struct model *p
     return clustering_breathe(means, breathing);
 }
 
+/* Whether the clusters on this rung are the solid ones of a higher rung, and the cost stays within
+ * `factor` of that one's. */
+static bool lacks_only_strays(const struct ladder *ladder, double factor)
+{
+    return ladder->n_solid > 1 &&
+           ladder->costs[ladder->means.k] <= factor * ladder->first_apart_cost &&
+           shape_count_solid(&ladder->means) >= ladder->n_solid;
+}
+
+static bool is_answer(const struct ladder *ladder, double separation, double strays_cost)
+{
+    return (!ladder->apart_k || lacks_only_strays(ladder, strays_cost)) &&
+           shape_stands_apart(&ladder->means, separation);
+}
+
+static void judge(struct ladder *ladder)
+{
+    const struct clustering *means = &ladder->means;
+    const bool passes = is_answer(ladder, SEPARATION, STRAYS_COST);
+    if (!passes && !(means->k == ladder->previous_k &&
+                     is_answer(ladder, SEPARATION_TO_STAY, STRAYS_COST_TO_STAY)))
+        return;
+    if (!ladder->apart_k) {
+        ladder->n_solid = shape_count_solid(means);
+        ladder->first_apart_cost = ladder->costs[means->k];
+    }
+    ladder->apart_k = means->k;
+    ladder->only_stays = !passes;
+}
+
 static int build(struct ladder *ladder, uint32_t max_k, const struct model *previous)
 {
     struct clustering *means = &ladder->means;
@@ -86,9 +124,8 @@ static int build(struct ladder *ladder, uint32_t max_k, const struct model *prev
         record(ladder);
         if (previous && previous->k == means->k)
             error = try_previous(ladder, previous);
-        const double separation = means->k == ladder->previous_k ? SEPARATION_TO_STAY : SEPARATION;
-        if (!error && !ladder->apart_k && shape_stands_apart(means, separation))
-            ladder->apart_k = means->k;
+        if (!error && !ladder->only_stays)
+            judge(ladder);
         if (error || means->k == 1)
             break;
         error = clustering_exhale(means, means->k - 1);
@@ -119,7 +156,7 @@ static int choose(struct ladder *ladder, uint32_t *k)
     struct clustering *means = &ladder->means;
     *k = ladder->apart_k;
     int error = clustering_load(means, rung(ladder, *k), *k);
-    if (error || *k == ladder->top)
+    if (error || *k == ladder->top || ladder->only_stays)
         return error;
 
     const uint32_t bulk = (uint32_t)array_argmax(means->masses, *k);

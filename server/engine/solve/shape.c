@@ -3,11 +3,17 @@
 #include "engine/base/array.h"
 #include "engine/solve/model.h"
 
-/* The squared gap between two means must pass its expectation under chance this many times. */
+/* The squared gap between two means must pass its expectation under chance this many times, and
+ * more often in the smallest samples. */
 #define GAP_CONFIDENCE 10
 /* Among more distinct points than this, clusters must average two. Otherwise the steps of a coarse
  * sensor would each be one. */
 #define FEW_POINTS 8
+/* A cluster is solid with this share of the weight, or with this count and a radius at most this
+ * many times that of the heaviest. */
+#define SOLID_SHARE 0.01
+#define SOLID_COUNT 4
+#define SOLID_RADII 2
 
 /* The weight of one observation: 1, unless most points are lighter. */
 static double observation_weight(const struct cloud *cloud)
@@ -42,6 +48,23 @@ static struct tally tally_clusters(const struct clustering *clustering, struct t
                                       sums[j]->count + count};
     }
     return total;
+}
+
+static double radius_of_tally(struct tally tally)
+{
+    return sqrt(tally.spread / tally.weight);
+}
+
+uint32_t shape_count_solid(const struct clustering *clustering)
+{
+    struct tally tallies[MODEL_MAX_CURVE] = {0};
+    const struct tally total = tally_clusters(clustering, tallies);
+    const double usual = radius_of_tally(tallies[array_argmax(clustering->masses, clustering->k)]);
+    uint32_t n = 0;
+    for (const struct tally *own = tallies; own < tallies + clustering->k; own++)
+        n += own->weight >= SOLID_SHARE * total.weight ||
+             (own->count >= SOLID_COUNT && radius_of_tally(*own) <= SOLID_RADII * usual);
+    return n;
 }
 
 static double gap_sq_between(const struct clustering *clustering, const double *a, const double *b)
@@ -95,19 +118,21 @@ bool shape_stands_apart(const struct clustering *clustering, double separation)
     const size_t n = c->points.n;
     if (c->k > 1 && 2.0 * c->k > (n > FEW_POINTS ? (double)n : total.count))
         return false;
-    const double noise_sq = total.spread / total.weight * total.count / (total.count - c->k);
+    const double freedom = total.count - c->k;
+    const double noise_sq = total.spread / total.weight * total.count / freedom;
+    const double confidence = GAP_CONFIDENCE * (1 + 4 / freedom);
 
     for (uint32_t a = 0; a < c->k; a++) {
         for (uint32_t b = 0; b < a; b++) {
             const struct tally p = tallies[a], q = tallies[b];
             const double gap_sq =
                 gap_sq_between(c, clustering_center(c, a), clustering_center(c, b));
-            const double sure_sq = gap_sq - GAP_CONFIDENCE * noise_sq * (1 / p.count + 1 / q.count);
+            const double sure_sq = gap_sq - confidence * noise_sq * (1 / p.count + 1 / q.count);
             if (!(sure_sq > 0))
                 return false;
             /* No deviation is above the radius, which is known already. */
             const double room = sqrt(sure_sq) / separation;
-            if (room < sqrt(p.spread / p.weight) + sqrt(q.spread / q.weight) &&
+            if (room < radius_of_tally(p) + radius_of_tally(q) &&
                 room < deviation_towards(c, a, b) + deviation_towards(c, b, a))
                 return false;
         }
@@ -121,7 +146,7 @@ bool shape_is_lopsided(const struct clustering *clustering, uint32_t cluster, st
     struct tally tallies[MODEL_MAX_CURVE] = {0};
     tally_clusters(clustering, tallies);
     const struct tally own = tallies[cluster];
-    const double radius = sqrt(own.spread / own.weight);
+    const double radius = radius_of_tally(own);
     /* A sample's skewness has variance 6 / n, and the targets lean towards its largest. */
     const double chance = sqrt(6 * (16.0 + 2 * targets.dims) / own.count);
     for (size_t i = 0; radius > 0 && i < targets.n; i++) {

@@ -136,7 +136,7 @@ static int search_moved(const struct pass *pass, struct rows rows, size_t first,
     const struct selection own = centers_of(pass, s->nearest + first, rows.n);
     kernels()->measure_pairs(rows, &own, s->dist_sq + first);
 
-    uint32_t places[CHUNK_ROWS];
+    uint32_t places[CHUNK_ROWS] = {0};
     struct rows doubtful = {scratch, rows.type, rows.dims, 0};
     for (uint32_t i = 0; i < rows.n; i++) {
         const double bound = s->bounds[first + i] -= pass->sweep.shift,

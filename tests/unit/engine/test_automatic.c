@@ -96,6 +96,19 @@ static void wild_outliers_get_clusters_of_their_own(void **state)
     free(points);
 }
 
+static void strays_nearby_get_no_clusters_but_a_small_tight_group_does(void **state)
+{
+    (void)state;
+    double *points = mixture(6, 2000, 3, 5);
+    points[2] = 50;
+    points[5] = -50;
+    assert_int_equal(k_of(points, 3, 2000), 5);
+    for (size_t row = 2; row < 12; row++)
+        memcpy(points + 3 * row, (double[]){0.1 * (double)row, 40, 0}, 3 * sizeof(double));
+    assert_int_equal(k_of(points, 3, 2000), 6);
+    free(points);
+}
+
 /* Two bars of width 1, which stand 2.2 summed deviations apart when their starts are 1.27 apart. */
 static struct model *two_bars(double distance, struct model *previous)
 {
@@ -160,6 +173,7 @@ int main(void)
         cmocka_unit_test(a_gaussian_a_cube_and_a_coarse_sensor_are_one_cluster),
         cmocka_unit_test(a_lopsided_mass_gets_a_few_centers_even_beside_an_outlier),
         cmocka_unit_test(wild_outliers_get_clusters_of_their_own),
+        cmocka_unit_test(strays_nearby_get_no_clusters_but_a_small_tight_group_does),
         cmocka_unit_test(k_is_steady_near_a_threshold_but_follows_real_change),
         cmocka_unit_test(the_curve_has_the_cost_at_each_k_and_outlasts_a_repeat),
         cmocka_unit_test(k_stays_within_its_limit),
