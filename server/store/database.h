@@ -13,11 +13,14 @@
 #define DATABASE_TEXT_OF(macro) DATABASE_QUOTE(macro)
 
 #define DATABASE_PAGE_BYTES 16384
+#define DATABASE_LOG_PAGES 2048 /* more, and a commit ends in a checkpoint */
+#define DATABASE_BUSY_MS 5000
 #define DATABASE_MAX_STATEMENTS 32
 
 struct store {
     sqlite3 *db;
     int reserve_fd;  /* -1 in a reader; the lock is on it too */
+    bool cramped;    /* the reserve is given up */
     bool shrinkable; /* something was dropped */
     struct {
         const char *sql;

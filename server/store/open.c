@@ -20,8 +20,9 @@ static const char settings[] = "PRAGMA page_size = " DATABASE_TEXT_OF(
                          "PRAGMA synchronous = FULL;"
                          "PRAGMA secure_delete = FAST;"
                          "PRAGMA cache_size = -8192;"
-                         "PRAGMA wal_autocheckpoint = 2048;"
-                         "PRAGMA journal_size_limit = 67108864;";
+                         "PRAGMA wal_autocheckpoint = " DATABASE_TEXT_OF(
+                             DATABASE_LOG_PAGES) ";"
+                                                 "PRAGMA journal_size_limit = 67108864;";
 
 /* A record is its parts in the order of their ids. New parts go to the end of one table, so that a
  * commit for many sessions writes few
@@ -53,7 +54,7 @@ int database_connect(const char *path, int flags, struct store **out, struct err
         return error_set(error, SHOAL_ESTORAGE, "%s",
                          cause ? strerror(cause) : sqlite3_errmsg(store->db));
     }
-    sqlite3_busy_timeout(store->db, 5000);
+    sqlite3_busy_timeout(store->db, DATABASE_BUSY_MS);
     return 0;
 }
 

@@ -5,6 +5,8 @@
 
 #include "store/database.h"
 
+#define SHRINK_PAGES 256
+#define CHECKPOINT_WAIT_MS 20
 #define RESERVE_BYTES ((off_t)4 << 20)
 
 bool database_reserve(struct store *writer)
@@ -16,9 +18,13 @@ bool database_reserve(struct store *writer)
 
 bool store_recover(struct store *writer)
 {
-    /* If it was the log that could not grow, this lets it start over. */
-    sqlite3_wal_checkpoint(writer->db, NULL);
-    if (!database_reserve(writer))
+    /* If it was the log that could not grow, a checkpoint lets it start over. But on a full disk,
+     * one would eat the reserve. */
+    if (!writer->cramped)
+        sqlite3_wal_checkpoint(writer->db, NULL);
+    writer->cramped = !database_reserve(writer);
+    sqlite3_wal_autocheckpoint(writer->db, writer->cramped ? 0 : DATABASE_LOG_PAGES);
+    if (writer->cramped)
         return false;
     database_run(writer, "BEGIN IMMEDIATE", NULL);
     database_run(writer, "PRAGMA user_version = " DATABASE_FORMAT_TEXT, NULL);
@@ -29,11 +35,15 @@ bool store_shrink(struct store *writer)
 {
     if (!writer->shrinkable)
         return false;
-    database_run(writer, "PRAGMA incremental_vacuum(512)", NULL);
-    writer->shrinkable = database_run(writer, "PRAGMA freelist_count", NULL) > 0;
-    if (database_finish(writer, "write", &(struct error){0}) < 0)
-        writer->shrinkable = false;
-    if (!writer->shrinkable)
-        sqlite3_wal_checkpoint_v2(writer->db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
-    return writer->shrinkable;
+    database_run(writer, "PRAGMA incremental_vacuum(" DATABASE_TEXT_OF(SHRINK_PAGES) ")", NULL);
+    bool more = database_run(writer, "PRAGMA freelist_count", NULL) > 0;
+    bool failed = database_finish(writer, "write", &(struct error){0}) < 0;
+    writer->shrinkable = more || failed;
+    if (more && !failed)
+        return true;
+    /* Only now do the files get shorter. It must not wait for a backup that is being read. */
+    sqlite3_busy_timeout(writer->db, CHECKPOINT_WAIT_MS);
+    sqlite3_wal_checkpoint_v2(writer->db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    sqlite3_busy_timeout(writer->db, DATABASE_BUSY_MS);
+    return false;
 }
