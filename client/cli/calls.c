@@ -125,6 +125,26 @@ int run_merge(const struct arguments *arguments)
     return EXIT_SUCCESS;
 }
 
+static void view_role(const struct shoal_value *reply)
+{
+    view_plain(shoal_value_get(reply, "role"));
+}
+
+/* The token is no operand, since other users can see a command line. */
+int run_auth(const struct arguments *arguments)
+{
+    const char *token = getenv("SHOAL_TOKEN");
+    struct shoal_client *client = server_connect(arguments, (struct shoal_settings){0});
+    struct shoal_value reply;
+    const struct shoal_value param = text_value(token ? token : "");
+    int code = shoal_call(client, "auth", &param, 1, &reply);
+    if (code)
+        server_fail(client, code, NULL);
+    server_show(arguments, &reply, view_role);
+    server_disconnect(client);
+    return EXIT_SUCCESS;
+}
+
 int run_cancel(const struct arguments *arguments)
 {
     (void)arguments;

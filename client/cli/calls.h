@@ -11,6 +11,7 @@ int run_create(const struct arguments *arguments);
 int run_centers(const struct arguments *arguments);
 int run_labels(const struct arguments *arguments);
 int run_merge(const struct arguments *arguments);
+int run_auth(const struct arguments *arguments);
 int run_cancel(const struct arguments *arguments);
 
 /* Solves and shows a model, and adds to `options` what it needs. */

@@ -201,6 +201,12 @@ const struct command command_table[] = {
         .show = view_drop,
     },
     {
+        .name = "auth",
+        .summary = "Show the role that the token in SHOAL_TOKEN has",
+        .examples = "SHOAL_TOKEN=$(cat token) shoal --server tls://plant.example:7465 auth\n",
+        .run = run_auth,
+    },
+    {
         .name = "info",
         .summary = "Show the daemon's version, kernel and limits",
         .examples = "shoal info\n",

@@ -16,7 +16,7 @@ static const char *choose_address(const struct arguments *arguments)
         return ADDRESS_DEFAULT;
     struct addrinfo *peers;
     struct error error;
-    int code = address_resolve(address, &peers, &error);
+    int code = address_resolve(address_without_scheme(address), &peers, &error);
     if (code == SHOAL_EINVALID)
         fail_usage("%s: %s", given ? "--server" : "SHOAL_SERVER", error.text);
     if (code)
@@ -39,8 +39,11 @@ struct shoal_client *server_connect(const struct arguments *arguments, struct sh
             fail_usage("--timeout must be over 0");
         wishes.timeout_ms = (uint32_t)fmin(timeout_ms, UINT32_MAX);
     }
-    if (!wishes.address)
+    if (!wishes.address) {
         wishes.address = choose_address(arguments);
+        wishes.token = getenv("SHOAL_TOKEN");
+        wishes.ca_file = getenv("SHOAL_TLS_CA");
+    }
     wishes.on_progress = show_progress;
     struct shoal_client *client;
     if (shoal_client_new(&wishes, &client) != 0)
@@ -74,6 +77,10 @@ void server_fail(struct shoal_client *client, int code, const char *session)
     const char *text = shoal_client_error(client);
     if (code == SHOAL_ENO_SESSION && session)
         fail_on_session(client, session);
+    if (code == SHOAL_EUNAUTHORIZED)
+        fail("unauthorized: %s (SHOAL_TOKEN gives the token, and SHOAL_TLS_CA the authority to "
+             "trust)",
+             text);
     if (code == SHOAL_ECONNECTION)
         fail("%s; is shoald running there? --server or SHOAL_SERVER says where it is", text);
     fail("%s: %s", shoal_code_name(code), text);

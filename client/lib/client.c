@@ -14,20 +14,41 @@
 #define ZONE_CHUNK_BYTES (64U << 10)
 #define STAMP_BYTES 64
 
+static void endpoint_fini(struct endpoint *endpoint)
+{
+    free(endpoint->address);
+    free(endpoint->token);
+    free(endpoint->ca_file);
+}
+
+/* False if memory runs out. */
+static bool endpoint_init(struct endpoint *endpoint, const struct shoal_settings *given)
+{
+    bool has_token = given->token && *given->token;
+    bool has_ca = given->ca_file && *given->ca_file;
+    *endpoint = (struct endpoint){
+        .address = strdup(given->address ? given->address : ADDRESS_DEFAULT),
+        .token = has_token ? strdup(given->token) : NULL,
+        .ca_file = has_ca ? strdup(given->ca_file) : NULL,
+    };
+    return endpoint->address && has_token == !!endpoint->token && has_ca == !!endpoint->ca_file;
+}
+
 int shoal_client_new(const struct shoal_settings *settings, struct shoal_client **out)
 {
     const struct shoal_settings given = settings ? *settings : (struct shoal_settings){0};
     struct shoal_client *client = calloc(1, sizeof *client);
-    char *address = strdup(given.address ? given.address : ADDRESS_DEFAULT);
+    struct endpoint endpoint;
+    bool copied = endpoint_init(&endpoint, &given);
     int alarm = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
-    if (!client || !address || alarm < 0 || !msgpack_zone_init(&client->zone, ZONE_CHUNK_BYTES)) {
+    if (!client || !copied || alarm < 0 || !msgpack_zone_init(&client->zone, ZONE_CHUNK_BYTES)) {
         if (alarm >= 0)
             close(alarm);
-        free(address);
+        endpoint_fini(&endpoint);
         free(client);
         return SHOAL_ENOMEM;
     }
-    client->address = address;
+    client->endpoint = endpoint;
     client->alarm = alarm;
     client->on_progress = given.on_progress;
     client->progress_context = given.progress_context;
@@ -55,7 +76,7 @@ void shoal_client_free(struct shoal_client *client)
     close(client->alarm);
     producers_free(&client->producers);
     msgpack_zone_destroy(&client->zone);
-    free(client->address);
+    endpoint_fini(&client->endpoint);
     free(client);
 }
 

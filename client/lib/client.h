@@ -8,7 +8,7 @@
 #include "client/lib/request.h"
 
 struct shoal_client {
-    char *address;
+    struct endpoint endpoint;
     uint32_t timeout_ms;
     size_t window_bytes, window_batches;
     shoal_progress_callback *on_progress;

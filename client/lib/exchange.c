@@ -45,7 +45,8 @@ static int write_requests(struct shoal_client *client)
 static int not_shoal(struct shoal_client *client)
 {
     return error_set(&client->cause, SHOAL_EPROTOCOL,
-                     "%s does not answer as shoald does; check the address", client->address);
+                     "%s does not answer as shoald does; check the address",
+                     client->endpoint.address);
 }
 
 static int accept_reply(struct shoal_client *client, const struct message *reply)
@@ -73,7 +74,8 @@ static int read_replies(struct shoal_client *client)
             return not_shoal(client);
         if (message.kind == MESSAGE_REPLY)
             code = accept_reply(client, &message);
-        else if (message.kind == MESSAGE_NOTIFICATION)
+        else if (message.kind == MESSAGE_NOTIFICATION &&
+                 (code = link_read_refusal(&message, &client->cause)) == 0)
             code = notice_take(client, &message);
     }
     return code;
@@ -103,9 +105,9 @@ static int lose_connection(struct shoal_client *client)
 static int make_connection(struct shoal_client *client)
 {
     back_off(client);
-    int code = link_open(&client->link, client->address, client->deadline_ms, &client->cause);
+    int code = link_open(&client->link, &client->endpoint, client->deadline_ms, &client->cause);
     if (code)
-        return client->was_connected ? 0 : code;
+        return client->was_connected && code == SHOAL_ECONNECTION ? 0 : code;
     client->was_connected = true;
     client->cause.code = 0;
     return 0;
@@ -194,7 +196,8 @@ static int time_out(struct shoal_client *client)
     double seconds = client->timeout_ms / 1000.0;
     if (cause->code)
         return error_set(cause, SHOAL_ETIMEOUT, "gave up after %g s: %s", seconds, cause->text);
-    return error_set(cause, SHOAL_ETIMEOUT, "no answer from %s in %g s", client->address, seconds);
+    return error_set(cause, SHOAL_ETIMEOUT, "no answer from %s in %g s", client->endpoint.address,
+                     seconds);
 }
 
 static int abandon(struct shoal_client *client)

@@ -61,7 +61,8 @@ static int open_socket(struct link *link, const struct addrinfo *peer, int64_t d
     return 0;
 }
 
-int link_open(struct link *link, const char *address, int64_t deadline_ms, struct error *error)
+static int open_any(struct link *link, const char *address, int64_t deadline_ms,
+                    struct error *error)
 {
     struct addrinfo *peers;
     int code = address_resolve(address, &peers, error);
@@ -77,8 +78,92 @@ int link_open(struct link *link, const char *address, int64_t deadline_ms, struc
     return 0;
 }
 
+static int await(const struct link *link, int events, int64_t deadline_ms, struct error *error)
+{
+    if (wait_for(&(struct pollfd){.fd = link->socket, .events = (short)events}, 1, deadline_ms))
+        return 0;
+    return error_set(error, SHOAL_ECONNECTION, "the server did not greet in time");
+}
+
+static int start_tls(struct link *link, const char *address, const char *ca_file,
+                     int64_t deadline_ms, struct error *error)
+{
+    int code = secure_init(&link->secure, link->socket, address, ca_file, error);
+    while (code == 0 && (code = secure_shake_hands(&link->secure, error)) > 0)
+        code = await(link, code, deadline_ms, error);
+    return code;
+}
+
+/* A server that is busy may be tried again. */
+static int take_error(struct text text, struct error *error)
+{
+    int code = error_code_parse(text.data, text.size);
+    size_t skipped = code == SHOAL_EPROTOCOL ? 0 : strlen(shoal_code_name(code)) + 1;
+    skipped += skipped < text.size && text.data[skipped] == ' ';
+    error_format(error, code == SHOAL_EBUSY ? SHOAL_ECONNECTION : code, "%.*s",
+                 (int)(text.size - skipped), text.data + skipped);
+    return error->code;
+}
+
+int link_read_refusal(const struct message *message, struct error *error)
+{
+    struct text text;
+    if (message->kind != MESSAGE_NOTIFICATION || !text_is(message->method, "error") ||
+        !message_first_text(message, &text))
+        return 0;
+    return take_error(text, error);
+}
+
+static int read_welcome(struct link *link, int64_t deadline_ms, struct error *error)
+{
+    struct text frame;
+    struct message message;
+    enum frame_status status = FRAME_PARTIAL;
+    while (status == FRAME_PARTIAL) {
+        if (await(link, POLLIN, deadline_ms, error) < 0 || link_read(link, error) < 0)
+            return error->code;
+        status = link_take(link, &frame);
+    }
+    if (status != FRAME_COMPLETE || !message_parse(frame.data, frame.size, &message))
+        return error_set(error, SHOAL_EPROTOCOL, "the server does not answer as shoald does");
+    return message.error.data ? take_error(message.error, error)
+                              : link_read_refusal(&message, error);
+}
+
+/* The request is so small that a new socket takes all of it. */
+static int show_token(struct link *link, const char *token, int64_t deadline_ms,
+                      struct error *error)
+{
+    struct pack request = {0};
+    message_pack_request(&request, 0, "auth");
+    pack_list(&request, 1);
+    pack_string(&request, token);
+    int code = request.failed ? error_set(error, SHOAL_ENOMEM, "out of memory")
+                              : link_write(link, (struct text){request.data, request.size},
+                                           &(size_t){0}, error);
+    pack_fini(&request);
+    return code ? code : read_welcome(link, deadline_ms, error);
+}
+
+int link_open(struct link *link, const struct endpoint *endpoint, int64_t deadline_ms,
+              struct error *error)
+{
+    const char *address = address_without_scheme(endpoint->address);
+    if (endpoint->token && strlen(endpoint->token) > LIMIT_TOKEN_BYTES)
+        return error_set(error, SHOAL_EINVALID, "a token has at most %d bytes", LIMIT_TOKEN_BYTES);
+    int code = open_any(link, address, deadline_ms, error);
+    if (code == 0 && address != endpoint->address)
+        code = start_tls(link, address, endpoint->ca_file, deadline_ms, error);
+    if (code == 0 && endpoint->token)
+        code = show_token(link, endpoint->token, deadline_ms, error);
+    if (code)
+        link_close(link);
+    return code;
+}
+
 void link_close(struct link *link)
 {
+    secure_fini(&link->secure);
     if (link->is_open)
         close(link->socket);
     pack_fini(&link->input);
@@ -104,7 +189,8 @@ static int check_errno(struct error *error)
 
 int link_write(struct link *link, struct text bytes, size_t *written, struct error *error)
 {
-    ssize_t size = send(link->socket, bytes.data, bytes.size, MSG_NOSIGNAL);
+    ssize_t size = link->secure.session ? secure_send(&link->secure, bytes.data, bytes.size)
+                                        : send(link->socket, bytes.data, bytes.size, MSG_NOSIGNAL);
     *written = size < 0 ? 0 : (size_t)size;
     return size < 0 ? check_errno(error) : 0;
 }
@@ -120,7 +206,8 @@ int link_read(struct link *link, struct error *error)
     char *room = pack_extend(input, READ_BYTES);
     if (!room)
         return error_set(error, SHOAL_ENOMEM, "out of memory for a reply");
-    ssize_t size = recv(link->socket, room, READ_BYTES, 0);
+    ssize_t size = link->secure.session ? secure_recv(&link->secure, room, READ_BYTES)
+                                        : recv(link->socket, room, READ_BYTES, 0);
     input->size -= READ_BYTES - (size < 0 ? 0 : (size_t)size);
     if (size == 0)
         return error_set(error, SHOAL_ECONNECTION, "the server closed the connection");

@@ -26,9 +26,11 @@ struct shoal_client;
 typedef void shoal_progress_callback(void *context, double fraction);
 
 struct shoal_settings {
-    const char *address;     /* HOST:PORT; default 127.0.0.1:7465 */
-    uint32_t timeout_ms;     /* the longest wait for one result, retries included; default 60 s */
-    size_t window_bytes;     /* in flight at once; default 64 MiB */
+    const char *address; /* HOST:PORT, or tls://HOST:PORT; default 127.0.0.1:7465 */
+    const char *token;   /* if the server needs one */
+    const char *ca_file; /* in PEM, to verify the server by; default: the system's authorities */
+    uint32_t timeout_ms; /* the longest wait for one result, retries included; default 60 s */
+    size_t window_bytes; /* in flight at once; default 64 MiB */
     uint32_t window_batches; /* likewise; default, and at most, 512 */
     shoal_progress_callback *on_progress;
     void *progress_context;

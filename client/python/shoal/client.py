@@ -29,7 +29,7 @@ class Client:
     """A blocking client, for one thread at a time. It connects at its first call.
 
     `address` is [tls://]HOST:PORT. It, `token` and `ca_file` default to $SHOAL_SERVER,
-    $SHOAL_TOKEN and $SHOAL_CA. `timeout` is the longest wait for one result, in seconds, with its
+    $SHOAL_TOKEN and $SHOAL_TLS_CA. `timeout` is the longest wait for one result, in seconds, with its
     retries. The window bounds the calls in flight.
     """
 

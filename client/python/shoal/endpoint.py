@@ -18,7 +18,7 @@ class Endpoint:
         self._host, self._port = host.strip("[]"), int(port)
         self._tls = None
         if self.address.startswith(TLS_SCHEME):
-            self._tls = ssl.create_default_context(cafile=ca_file or os.environ.get("SHOAL_CA"))
+            self._tls = ssl.create_default_context(cafile=ca_file or os.environ.get("SHOAL_TLS_CA"))
         elif ca_file:
             raise ValueError(f"ca_file needs an address that starts with {TLS_SCHEME}")
 
