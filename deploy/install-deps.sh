@@ -13,11 +13,11 @@ packages_for() {
     test) echo libcmocka-dev python3-pytest python3-msgpack python3-numpy python3-pynvim \
         python3-pip python3-setuptools python3-wheel chromium chromium-driver python3-selenium \
         nodejs python3-jsonschema openapi-specification \
-        bash-completion curl git lintian man-db procps systemd "$(packages_for package)" ;;
+        bash-completion openssl curl git lintian man-db procps systemd "$(packages_for package)" ;;
     package) echo build-essential debhelper ;;
     lint) echo clang-format clang-tidy mypy ;;
     cross) echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user ;;
-    bench) echo redis-server wrk ;;
+    bench) echo openssl redis-server wrk ;;
     *) echo "usage: $0 build|package|test|lint|cross|bench ..." >&2 && exit 2 ;;
     esac
 }

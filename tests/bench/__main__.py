@@ -3,7 +3,19 @@
 import argparse
 from collections.abc import Callable
 
-from bench import assign, clients, commits, ingest, machine, memory, small_calls, solve, web
+from bench import (
+    assign,
+    clients,
+    commits,
+    fleet,
+    ingest,
+    machine,
+    memory,
+    small_calls,
+    solve,
+    tls,
+    web,
+)
 from bench.workloads import select_workloads
 
 
@@ -17,6 +29,9 @@ def main() -> None:
         "commits": commits.run,
         "memory": memory.run,
         "solve": solve.run,
+        "fleet": fleet.run_connections,
+        "sessions": fleet.run_sessions,
+        "tls": tls.run,
     }
     parser = argparse.ArgumentParser(prog="bench", description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"of {', '.join(sections)}; default: all")

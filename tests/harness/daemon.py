@@ -2,6 +2,7 @@
 
 import re
 import signal
+import ssl
 import subprocess
 import threading
 from collections.abc import Sequence
@@ -77,9 +78,13 @@ class Daemon:
             raise AssertionError(f"shoald did not start:\n{self.log}")
         self.port, self.http_port = map(int, ready.groups("0"))
 
-    def connect(self) -> Client:
-        self._clients.append(Client(self.port))
+    def connect(self, tls: ssl.SSLContext | None = None) -> Client:
+        self._clients.append(Client(self.port, tls))
         return self._clients[-1]
+
+    def signal(self, number: int) -> None:
+        assert self._process
+        self._process.send_signal(number)
 
     def stop(self) -> None:
         status = self._end(signal.SIGTERM)

@@ -1,6 +1,7 @@
 """A MessagePack-RPC client, written from the protocol alone."""
 
 import socket
+import ssl
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -51,9 +52,11 @@ class Client:
     NumPy arrays go out packed, and packed arrays come back as NumPy arrays.
     """
 
-    def __init__(self, port: int) -> None:
+    def __init__(self, port: int, tls: ssl.SSLContext | None = None) -> None:
         self.socket = socket.create_connection(("127.0.0.1", port), TIMEOUT_SECONDS)
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_hostname="127.0.0.1")
         self.notifications: list[tuple[str, Any]] = []
         self._packer = msgpack.Packer(default=_pack_numpy, autoreset=False)
         self._unpacker = msgpack.Unpacker(object_hook=_unpack_numpy, max_buffer_size=1 << 30)
