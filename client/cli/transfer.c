@@ -116,10 +116,10 @@ static struct text take_part(struct source *source, uint64_t number)
     if (!is_part && number == 1)
         fail("%s is not from `shoal export`; for a file of points, use `shoal add`", source->name);
     if (!is_part && status != FRAME_PARTIAL)
-        fail("%s is damaged after part %" PRIu64 "; nothing was imported", source->name, number - 1);
+        fail("%s is damaged after part %" PRIu64 "; nothing was imported", source->name,
+             number - 1);
     if (!is_part || !await(source, head.size + head.length))
-        fail("%s is cut short, in part %" PRIu64 "; nothing was imported", source->name,
-             number);
+        fail("%s is cut short, in part %" PRIu64 "; nothing was imported", source->name, number);
     const struct text part = {source->at + head.size, head.length};
     source->at = part.data + part.size;
     return part;

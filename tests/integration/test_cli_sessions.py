@@ -90,10 +90,8 @@ def test_assign_explains_and_ranks(shoal, client, ids):
     words = ["assign", "s", "-", "--explain", "--top", 2]
     (row,) = csv.DictReader(io.StringIO(shoal(*words, stdin="y,x\n4,3\n").out))
     assert float(row.pop("distance_2")) == close_to(np.hypot(97, 4), rel=1e-8)
-    assert row == {
-        **{"y": "4", "x": "3", "label": ids[0], "label_name": "idle", "label_2": ids[1]},
-        **{"distance": "5", "score": "5", "share_x": "0.36", "share_y": "0.64"},
-    }
+    assert ",".join(row) == "y,x,label,label_name,distance,score,label_2,share_x,share_y"
+    assert ",".join(row.values()) == f"4,3,{ids[0]},idle,5,5,{ids[1]},0.36,0.64"
     expected = client.assign("s", [[3, 4]], explain=True, top=2) | {"names": {ids[0]: "idle"}}
     assert shoal(*words, "--json", stdin="y,x\n4,3\n").json == expected
 

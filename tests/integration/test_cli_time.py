@@ -79,6 +79,12 @@ def test_a_later_date_settles_the_order_in_two_columns(times_of, dates):
     assert times_of(data, "date,time", *UTC_ZONE) == [MOMENT, MOMENT + 12 * 86400]
 
 
+def test_a_spreadsheets_days_may_have_their_time_beside_them(times_of):
+    data = "day,clock,x\n45323,14:19:00,1.5\n45323,0.596527778,2.5\n"
+    times = times_of(data, "day,clock", "--time-unit", "excel", *UTC_ZONE)
+    assert times == close_to([MOMENT] * 2, rel=1e-13)
+
+
 def test_dates_in_both_orders_are_refused(shoal):
     data = rows_at("13/02/2024 10:00Z", "02/14/2024 10:00Z")
     assert "line 3" in shoal("add", "s", "-", "--time-column", "t", stdin=data, status=1).err

@@ -69,9 +69,9 @@ def test_a_watch_resumes_without_loss_or_repeat(daemon, pinned):
     assert finish(later).json == events[4]
 
 
-def test_a_watch_outlives_a_restart_and_says_what_it_missed(shoal, daemon, pinned):
+def test_a_watch_outlives_a_restart_and_says_what_it_missed(shoal, restart, pinned):
     process = start_watch(shoal, "--limit", 2)
-    client = daemon.restart(kill=True)
+    client = restart()
     assert b"may have been missed" in process.stdout.readline()
     client.add("pump", column(50))
     assert "pump is unusual (score 40.0)" in finish(process).out

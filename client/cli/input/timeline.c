@@ -126,25 +126,45 @@ static void join(struct timeline *timeline, const struct cell *cells)
     *at = '\0';
 }
 
+/* A spreadsheet counts days, and may have the time of day in a cell of its own. */
+static enum time_status read_excel(struct timeline *timeline, const struct cell *cells,
+                                   struct number_style style, double days, double *out)
+{
+    struct timestamp stamp = {0};
+    double fraction = 0;
+    if (timeline->n_cells > 1 && !cell_number(&cells[1], style, &fraction)) {
+        char clock[2 * TIMELINE_TEXT_BYTES];
+        snprintf(clock, sizeof clock, "1970-01-01 %.*s", TEXT_ARGS(cells[1].text));
+        if (!timestamp_parse(clock, ORDER_YMD, &stamp))
+            return TIME_UNREADABLE;
+        fraction = 0;
+    }
+    stamp.wall_s += (days + fraction - EXCEL_DAYS_TO_1970) * DAY_S;
+    bool is_sane = timeline->n_cells <= 2 && fabs(stamp.wall_s) < 1e12;
+    return is_sane ? place(timeline, stamp, out) : TIME_UNREADABLE;
+}
+
 enum time_status timeline_read(struct timeline *timeline, const struct cell *cells,
                                struct number_style style, double *out)
 {
     double number;
-    bool is_number = timeline->n_cells == 1 && cell_number(cells, style, &number);
-    double unit_s = !is_number ? 0 : timeline->unit_s ? timeline->unit_s : epoch_unit_s(number);
-    if (unit_s && !timeline->is_excel) {
-        *out = number * unit_s;
-        return TIME_READ;
+    bool is_number = cell_number(cells, style, &number);
+    if (is_number && timeline->n_cells == 1 && !timeline->is_excel) {
+        double unit_s = timeline->unit_s ? timeline->unit_s : epoch_unit_s(number);
+        if (unit_s) {
+            *out = number * unit_s;
+            return TIME_READ;
+        }
     }
     join(timeline, cells);
-    if (unit_s && fabs(number) < 1e7)
-        return place(timeline, (struct timestamp){.wall_s = (number - EXCEL_DAYS_TO_1970) * DAY_S},
-                     out);
     for (size_t i = 0; i < timeline->n_cells; i++)
         if (!cells[i].is_number && cells[i].text.size == 0)
             return TIME_UNREADABLE;
+    if (is_number && timeline->is_excel)
+        return read_excel(timeline, cells, style, number, out);
     enum time_status status = read_text(timeline, out);
-    return is_number && status == TIME_UNREADABLE ? TIME_ODD_NUMBER : status;
+    return is_number && timeline->n_cells <= 2 && status == TIME_UNREADABLE ? TIME_ODD_NUMBER
+                                                                            : status;
 }
 
 char *timeline_explain(const struct timeline *timeline, enum time_status status)

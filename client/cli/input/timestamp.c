@@ -120,8 +120,11 @@ static double take_fraction(const char **at)
     if ((**at != '.' && **at != ',') || count_digits(*at + 1) == 0)
         return 0;
     ++*at;
-    for (double unit = 0.1; count_digits(*at) > 0; unit /= 10)
+    double unit = 1;
+    while (count_digits(*at) > 0) {
+        unit /= 10;
         fraction += unit * take_digits(at, 1);
+    }
     return fraction;
 }
 

@@ -33,7 +33,7 @@ static void add_to_spool(FILE **file, struct series series, size_t n_rows)
             fputc('[', *file);
         if (series.labels)
             fprintf(*file, "%" PRId64, series.labels[i]);
-        else
+        if (series.numbers)
             print_json_number(*file, series.numbers[i]);
         if (series.is_nested && (i + 1) % series.width == 0)
             fputc(']', *file);
