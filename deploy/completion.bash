@@ -18,14 +18,14 @@ _shoal_offer_sessions() {
 # Sets `expected` to what the help calls the word at the cursor, such as FILE or SESSION.
 _shoal_expect() {
     local help=$1 first=$2 i operands
-    read -ra operands <<<"${help%%[*}"
+    read -ra operands <<<"${help%%\[OPTION*}"
     operands=("${operands[@]:first + 1}") # past "Usage:", the program and its command
     expected=
     for ((i = first; i < cword; i++)); do
         if [[ $expected ]]; then
             expected=
         elif [[ ${words[i]} != -?* ]]; then
-            operands=("${operands[@]:1}")
+            [[ ${operands[0]-} == *... ]] || operands=("${operands[@]:1}")
         elif [[ $help =~ $'\n'"  ${words[i]} "([A-Z][^ ]*) ]]; then
             expected=${BASH_REMATCH[1]}
         fi
@@ -45,8 +45,8 @@ _shoal() {
     case $expected in
     OPTION) _shoal_offer "$(grep -oE '^  -[-a-z]+' <<<"$help")" ;;
     COMMAND) _shoal_offer "$(grep -oE '^  [a-z][-a-z_]*' <<<"$help")" ;;
-    SESSION) _shoal_offer_sessions "$1" ;;
-    FILE | DEST | SOURCE) _filedir ;;
+    SESSION | TARGET | SOURCE...) _shoal_offer_sessions "$1" ;;
+    *FILE*) _filedir ;;
     esac
 }
 

@@ -28,6 +28,8 @@ struct loop {
     uv_prepare_t before_sleep;
     uv_signal_t terminate, interrupt, hang_up;
     uv_timer_t tick, grace;
+    struct systemd_sockets passed;
+    struct systemd_watchdog watchdog;
     bool stopping;
     struct config *config;
     struct gate *gate;
@@ -97,11 +99,6 @@ static void on_signal(uv_signal_t *signal, int number)
     http_end(loop->http, false);
 }
 
-static void announce_ready(const struct loop *loop)
-{
-    systemd_ready("Listening on %s", socket_local(&loop->listener).text);
-}
-
 static void on_reload(uv_signal_t *signal, int number)
 {
     (void)number;
@@ -110,13 +107,14 @@ static void on_reload(uv_signal_t *signal, int number)
     if (loop->stopping)
         return;
     systemd_reloading();
-    if (gate_reload(loop->gate, loop->config, loop->service.sessions, &error) < 0)
+    bool failed = gate_reload(loop->gate, loop->config, loop->service.sessions, &error) < 0;
+    if (failed)
         log_error("cannot reload, so nothing has changed: %s", error.text);
     else
         log_info("reloaded tokens, certificates and templates");
     loop->service.tokens = loop->gate->tokens;
     connections_check(&loop->connections);
-    announce_ready(loop);
+    systemd_ready(socket_local(&loop->listener).text, failed ? &error : NULL);
 }
 
 static int start(struct loop *loop, struct error *error)
@@ -135,7 +133,9 @@ static int start(struct loop *loop, struct error *error)
         (status = uv_signal_start(&loop->terminate, on_signal, SIGTERM)) < 0 ||
         (status = uv_signal_start(&loop->interrupt, on_signal, SIGINT)) < 0)
         return error_set(error, SHOAL_EBUSY, "cannot start the loop: %s", uv_strerror(status));
-    if (socket_listen(&loop->listener, loop->config->listen, on_connection, error) < 0)
+    if (systemd_take_sockets(&loop->passed, error) < 0 ||
+        socket_listen(&loop->listener, loop->passed.rpc, loop->config->listen, on_connection,
+                      error) < 0)
         return error->code;
     return gate_check_address(loop->gate, loop->config, socket_local(&loop->listener), error);
 }
@@ -147,13 +147,14 @@ static int start_http(struct loop *loop, struct error *error)
     size_t files = socket_raise_limit();
     size_t reserved = RESERVED_FILES + (size_t)FILES_PER_WORKER * config->sessions.workers;
     size_t most = files > reserved ? files - reserved : 1;
-    bool is_off = strcmp(config->http, HTTP_OFF) == 0;
+    bool is_off = loop->passed.http < 0 && strcmp(config->http, HTTP_OFF) == 0;
     size_t share = is_off ? 0 : most / HTTP_SHARE;
     loop->service.max_connections = MIN(config->max_connections, most - share);
     if (is_off)
         return 0;
     unsigned limit = (unsigned)MIN(config->max_connections, share + 1);
-    int status = http_start(&loop->uv, &loop->connections, limit, &loop->http, error);
+    int status =
+        http_start(&loop->uv, &loop->connections, loop->passed.http, limit, &loop->http, error);
     if (status == 0)
         return gate_check_address(loop->gate, config, http_address(loop->http), error);
     if (status != SHOAL_ECONNECTION || !config->http_is_optional)
@@ -176,7 +177,8 @@ static void serve(struct loop *loop)
     sessions_set_templates(sessions, loop->config->templates);
     sessions_set_waker(sessions, wake, &loop->collect);
     uv_timer_start(&loop->tick, on_tick, 0, TICK_MS);
-    announce_ready(loop);
+    systemd_watchdog_start(&loop->watchdog, &loop->uv, sessions);
+    systemd_ready(socket_local(&loop->listener).text, NULL);
     uv_run(&loop->uv, UV_RUN_DEFAULT);
     sessions_set_waker(sessions, NULL, NULL);
 }

@@ -33,14 +33,20 @@ struct socket_address socket_peer(const uv_tcp_t *tcp)
     return describe(tcp, uv_tcp_getpeername);
 }
 
-int socket_listen(uv_tcp_t *tcp, const char *address, uv_connection_cb on_connection,
+int socket_listen(uv_tcp_t *tcp, int passed, const char *address, uv_connection_cb on_connection,
                   struct error *error)
 {
-    struct addrinfo *resolved;
-    if (address_resolve(address, &resolved, error) < 0)
-        return error->code;
-    int status = uv_tcp_bind(tcp, resolved->ai_addr, 0);
-    freeaddrinfo(resolved);
+    int status;
+    if (passed >= 0) {
+        address = "the passed socket";
+        status = uv_tcp_open(tcp, passed);
+    } else {
+        struct addrinfo *resolved;
+        if (address_resolve(address, &resolved, error) < 0)
+            return error->code;
+        status = uv_tcp_bind(tcp, resolved->ai_addr, 0);
+        freeaddrinfo(resolved);
+    }
     if (status == 0) /* a port in use shows only here */
         status = uv_listen((uv_stream_t *)tcp, SOMAXCONN, on_connection);
     if (status < 0)

@@ -14,8 +14,9 @@ struct socket_address {
 struct socket_address socket_local(const uv_tcp_t *tcp);
 struct socket_address socket_peer(const uv_tcp_t *tcp);
 
-/* Binds `tcp` to HOST:PORT and listens. Errors: SHOAL_EINVALID, SHOAL_ECONNECTION. */
-int socket_listen(uv_tcp_t *tcp, const char *address, uv_connection_cb on_connection,
+/* Listens on the socket `passed`, or if that is -1, on HOST:PORT.
+ * Errors: SHOAL_EINVALID, SHOAL_ECONNECTION. */
+int socket_listen(uv_tcp_t *tcp, int passed, const char *address, uv_connection_cb on_connection,
                   struct error *error);
 
 /* Raises the limit on open files as far as it goes, and returns it. */

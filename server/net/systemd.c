@@ -1,6 +1,6 @@
 #include "net/systemd.h"
 
-#include <stdarg.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <systemd/sd-daemon.h>
@@ -48,15 +48,13 @@ int systemd_take_sockets(struct systemd_sockets *out, struct error *error)
     return status;
 }
 
-void systemd_ready(const char *status, ...)
+void systemd_ready(const char *address, const struct error *failure)
 {
-    char line[1024];
-    va_list arguments;
-    va_start(arguments, status);
-    vsnprintf(line, sizeof line, status, arguments);
-    va_end(arguments);
-    text_make_printable(line, strlen(line));
-    sd_notifyf(false, "READY=1\nSTATUS=%s", line);
+    char status[1024];
+    snprintf(status, sizeof status, "Listening on %s%s%s", address,
+             failure ? "; the last reload failed: " : "", failure ? failure->text : "");
+    text_make_printable(status, strlen(status));
+    sd_notifyf(false, "READY=1\nSTATUS=%s", status);
 }
 
 void systemd_reloading(void)
@@ -67,4 +65,28 @@ void systemd_reloading(void)
 void systemd_stopping(void)
 {
     sd_notify(false, "STOPPING=1\nSTATUS=Stopping");
+}
+
+static void feed(uv_timer_t *timer)
+{
+    struct systemd_watchdog *watchdog = timer->data;
+    bool responsive = sessions_are_responsive(watchdog->sessions, watchdog->seconds);
+    if (responsive)
+        sd_notify(false, "WATCHDOG=1");
+    else if (!watchdog->starving)
+        log_error("a thread has been on one job for %g s; leaving systemd's watchdog unfed",
+                  watchdog->seconds);
+    watchdog->starving = !responsive;
+}
+
+void systemd_watchdog_start(struct systemd_watchdog *watchdog, uv_loop_t *loop,
+                            struct sessions *sessions)
+{
+    uint64_t period_us;
+    if (sd_watchdog_enabled(false, &period_us) <= 0)
+        return;
+    *watchdog = (struct systemd_watchdog){.sessions = sessions, .seconds = (double)period_us / 1e6};
+    uv_timer_init(loop, &watchdog->timer);
+    watchdog->timer.data = watchdog;
+    uv_timer_start(&watchdog->timer, feed, 0, period_us / 1000 / FEEDS_PER_PERIOD);
 }

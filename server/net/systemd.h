@@ -14,9 +14,21 @@ struct systemd_sockets {
 /* Errors: SHOAL_EINVALID, for any other socket. */
 int systemd_take_sockets(struct systemd_sockets *out, struct error *error);
 
-/* After the start, and after each reload. `status` is for `systemctl status`. */
-void systemd_ready(const char *status, ...) __attribute__((format(printf, 1, 2)));
+/* After the start, and after each reload. `failure` is that of the reload, or NULL. */
+void systemd_ready(const char *address, const struct error *failure);
 void systemd_reloading(void);
 void systemd_stopping(void);
+
+struct systemd_watchdog {
+    uv_timer_t timer;
+    struct sessions *sessions;
+    double seconds;
+    bool starving;
+};
+
+/* Feeds the watchdog while the loop turns, and no thread has spent WatchdogSec on one job.
+ * The timer is closed with the loop's other handles. */
+void systemd_watchdog_start(struct systemd_watchdog *watchdog, uv_loop_t *loop,
+                            struct sessions *sessions);
 
 #endif

@@ -108,6 +108,18 @@ def test_a_program_builds_with_pkg_config(installed, tmp_path, linking):
     assert sorted(out.splitlines()) == ["2 points around (21, 905)", "2 points around (81, 3005)"]
 
 
+def test_every_example_in_the_config_is_a_real_setting(unpacked, tmp_path):
+    examples = re.findall(
+        r"^#?(\S.*)", re.sub("# .*", "", unpacked.config.read_text()), re.MULTILINE
+    )
+    config = tmp_path / "uncommented.conf"
+    config.write_text("\n".join(examples))
+    with Daemon(tmp_path / "shoal.db", command=[unpacked.shoald]) as daemon:
+        run(unpacked.shoald, "--config", config, "--db", daemon.db, "--check")
+
+    assert len(examples) > 10
+
+
 def test_lintian_finds_no_error(packages):
     assert len(packages) == 4
     run("lintian", "--allow-root", "--fail-on=error", *packages)
@@ -156,6 +168,8 @@ def test_the_man_pages_point_to_files_that_are_there(installed):
         ("shoal add -k 4 --json pu", ["pump-1", "pump-2"]),
         ("shoal add pump-1 pu", ["pumps.csv"]),
         ("shoal add pump-1 -k pu", []),
+        ("shoal merge all pump-1 f", ["fan"]),
+        ("shoal export pump-1 pu", ["pumps.csv"]),
         ("shoald --thr", ["--threads"]),
         ("shoald --db pu", ["pumps.csv"]),
     ],

@@ -174,10 +174,10 @@ void http_attend(struct http *http)
 }
 
 /* libuv binds the port, as it does the other, and then lets go of it. */
-static int open_port(struct http *http, int *socket, struct error *error)
+static int open_port(struct http *http, int passed, int *socket, struct error *error)
 {
     uv_tcp_init(http->site.loop, &http->listener);
-    int status = socket_listen(&http->listener, http->site.config->http, NULL, error);
+    int status = socket_listen(&http->listener, passed, http->site.config->http, NULL, error);
     if (status == 0 && uv_fileno((uv_handle_t *)&http->listener, socket) == 0) {
         http->address = socket_local(&http->listener);
         *socket = fcntl(*socket, F_DUPFD_CLOEXEC, 0);
@@ -205,8 +205,8 @@ static struct MHD_Daemon *start_daemon(struct http *http, int socket, unsigned l
                             MHD_OPTION_END);
 }
 
-int http_start(uv_loop_t *loop, const struct connections *peers, unsigned limit, struct http **out,
-               struct error *error)
+int http_start(uv_loop_t *loop, const struct connections *peers, int passed, unsigned limit,
+               struct http **out, struct error *error)
 {
     struct http *http = *out = calloc(1, sizeof *http);
     if (!http)
@@ -214,7 +214,7 @@ int http_start(uv_loop_t *loop, const struct connections *peers, unsigned limit,
     http->site = (struct site){
         .loop = loop, .config = peers->config, .service = peers->service, .peers = peers};
     int socket = -1;
-    if (open_port(http, &socket, error) < 0)
+    if (open_port(http, passed, &socket, error) < 0)
         return error->code;
     if (socket < 0 || !(http->daemon = start_daemon(http, socket, limit)) ||
         uv_poll_init(loop, &http->events,

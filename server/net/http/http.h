@@ -10,9 +10,10 @@
 struct http;
 
 /* Serves at most `limit` clients at a time, with the service, config and gate of `peers`, which is
- * borrowed for good. http_free is owed either way. Errors: as socket_listen, SHOAL_EBUSY. */
-int http_start(uv_loop_t *loop, const struct connections *peers, unsigned limit, struct http **out,
-               struct error *error);
+ * borrowed for good. http_free is owed either way.
+ * `passed` and errors: as for socket_listen, and SHOAL_EBUSY. */
+int http_start(uv_loop_t *loop, const struct connections *peers, int passed, unsigned limit,
+               struct http **out, struct error *error);
 
 /* Its text is empty if no port is open. */
 struct socket_address http_address(const struct http *http);
