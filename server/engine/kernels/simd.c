@@ -242,9 +242,12 @@ INLINE doubles powers_of_two(doubles exponents)
     exponents = DOUBLES_MIN(exponents, limit);
     exponents = DOUBLES_MAX(exponents, -limit);
     const doubles whole = exponents + rounder, rest = (exponents - (whole - rounder)) * M_LN2;
-    doubles sum = doubles_all(1);
-    UNROLLED_FOR (int term = 12; term > 0; term--)
-        sum = DOUBLES_FMA(sum, rest * (1.0 / term), doubles_all(1));
+    doubles sum = {0};
+    double factorial = 6227020800; /* 13! */
+    UNROLLED_FOR (int power = 12; power >= 0; power--) {
+        factorial /= power + 1;
+        sum = DOUBLES_FMA(sum, rest, doubles_all(1 / factorial));
+    }
     return sum * (doubles)((((longs)whole - (longs)rounder) + 1023) << 52);
 }
 

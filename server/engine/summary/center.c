@@ -61,17 +61,9 @@ static int consolidate(struct online *online, uint32_t goal, uint64_t row)
     (void)row;
     struct facilities *facilities = &online->base.facilities;
     double dearest;
-    int error = ward_reduce(facilities, &online->index, goal, &dearest);
+    int error = ward_reduce(facilities, &online->index, goal, decay_stale(&online->base.decay), &dearest);
     online->opening_cost = fmax(online->opening_cost, dearest);
     return error;
-}
-
-/* The threshold falls in proportion to the room that has come free. */
-static int center_revise(struct summary *summary, struct revision revision)
-{
-    const uint32_t kept = (uint32_t)(KEPT_SHARE * summary->capacity);
-    revision.weights = fmin(1, (double)summary->facilities.n / kept);
-    return online_revise(summary, revision);
 }
 
 static int center_init(struct summary *summary, const struct summary_options *options)
@@ -88,7 +80,7 @@ const struct method method_center = {
     .fini = online_fini,
     .adopt = online_adopt,
     .add = online_add,
-    .revise = center_revise,
+    .revise = online_revise,
     .stats = online_stats,
     .encode = online_encode,
     .decode = online_decode,

@@ -34,14 +34,15 @@ static uint64_t buffer_start(const struct coreset *coreset)
     return start;
 }
 
-static int reduce_tail(struct facilities *facilities, uint32_t first, uint32_t goal)
+static int reduce_tail(struct summary *summary, uint32_t first, uint32_t goal)
 {
+    struct facilities *facilities = &summary->facilities;
     struct facilities tail = table_tail(facilities, first);
     struct index index = {0};
     double dearest;
     int error = index_build(&index, &tail, tail.n);
     if (!error)
-        error = ward_reduce(&tail, &index, goal, &dearest);
+        error = ward_reduce(&tail, &index, goal, decay_stale(&summary->decay), &dearest);
     index_fini(&index);
     facilities->n = first + tail.n;
     return error;
@@ -56,7 +57,7 @@ static void gather_at_top(struct coreset *coreset)
 static int coreset_adopt(struct summary *summary, uint32_t goal, uint64_t row)
 {
     (void)row;
-    int error = reduce_tail(&summary->facilities, 0, goal);
+    int error = reduce_tail(summary, 0, goal);
     gather_at_top((struct coreset *)summary);
     return error;
 }
@@ -71,7 +72,7 @@ static int flush(struct coreset *coreset, uint32_t bucket_size)
     }
     if (level == LEVELS || summary->facilities.n == summary->capacity)
         return coreset_adopt(summary, (uint32_t)(KEPT_SHARE * summary->capacity), 0);
-    int error = level > 0 ? reduce_tail(&summary->facilities, first, bucket_size) : 0;
+    int error = level > 0 ? reduce_tail(summary, first, bucket_size) : 0;
     coreset->buckets[level] = summary->facilities.n - first;
     return error;
 }

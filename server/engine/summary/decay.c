@@ -2,6 +2,7 @@
 
 #include <float.h>
 
+#include "engine/base/array.h"
 #include "engine/summary/method.h"
 #include "engine/summary/table.h"
 
@@ -10,28 +11,51 @@
  * still be most of what is known. */
 #define IDLE_HALF_LIVES 8
 #define FADED_SHARE (1.0 / 64)
+/* Rows whose times are checked together. */
+#define ADMITTED_ROWS 256
 
 double decay_between(const struct decay *decay, double from, double to)
 {
     double factor = 1;
     if (decay->half_life > 0 && from != to)
         kernels()->grow_with_time(&from, 1, to, decay->half_life, &factor);
-    return factor;
+    return  factor;
+}
+
+static double later_of(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+/* Several maxima at once, since each waits for the one before. */
+static double latest_time(const struct summary_batch *batch)
+{
+    if (!batch->times)
+        return batch->time;
+    double latest[4] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
+    size_t row = 0;
+    for (; row + 4 <= batch->rows.n; row += 4)
+        for (size_t i = 0; i < 4; i++)
+            latest[i] = later_of(batch->times[row + i], latest[i]);
+    for (; row < batch->rows.n; row++)
+        latest[0] = later_of(batch->times[row], latest[0]);
+    return later_of(later_of(latest[0], latest[1]), later_of(latest[2], latest[3]));
 }
 
 size_t decay_admit(struct decay *decay, const struct summary_batch *batch)
 {
-    struct decay moved = *decay;
-    const bool alike = !batch->times && !decay_is_due(decay, batch->time);
-    size_t row = alike ? batch->rows.n - 1 : 0;
-    for (; row < batch->rows.n; row++) {
-        const double time = batch_time(batch, row);
-        if (decay_is_due(&moved, time) && batch_weight(batch, row) > 0)
-            break;
-        moved.present = time > moved.present ? time : moved.present;
+    for (size_t first = 0; first < batch->rows.n; first += ADMITTED_ROWS) {
+        const struct summary_batch some =
+            batch_slice(batch, first, size_min(ADMITTED_ROWS, batch->rows.n - first));
+        const double latest = latest_time(&some);
+        for (size_t row = 0; decay_is_due(decay, latest) && row < some.rows.n; row++) {
+            if (decay_is_due(decay, batch_time(&some, row)) && batch_weight(&some, row) > 0)
+                return first + row;
+            decay->present = later_of(batch_time(&some, row), decay->present);
+        }
+        decay->present = later_of(latest, decay->present);
     }
-    decay->present = moved.present;
-    return row;
+    return batch->rows.n;
 }
 
 void decay_weigh(const struct decay *decay, const struct summary_batch *batch, double *weights)
@@ -53,7 +77,7 @@ double decay_faded(const struct decay *decay, const struct facilities *facilitie
     if (decay->half_life == 0)
         return -INFINITY;
     for (size_t i = 0; i < facilities->n; i++)
-        now = facilities->times[i] > now ? facilities->times[i] : now;
+        now = later_of(facilities->times[i], now);
 
     double idle_weight = 0, idle = -INFINITY, ancient = -INFINITY;
     for (size_t i = 0; i < facilities->n; i++) {
@@ -79,7 +103,7 @@ void decay_restamp(struct facilities *facilities, uint32_t first, const struct d
     }
 }
 
-double decay_advance(struct decay *decay, struct facilities *facilities, double time)
+void decay_advance(struct decay *decay, struct facilities *facilities, double time)
 {
     const double faded = decay_faded(decay, facilities, time);
     if (faded > -INFINITY) {
@@ -88,9 +112,7 @@ double decay_advance(struct decay *decay, struct facilities *facilities, double 
                 facilities->weights[i] = 0;
         table_compact(facilities);
     }
-    const double factor = decay_between(decay, decay->landmark, time);
-    facilities_reweigh(facilities, 0, factor);
+    facilities_reweigh(facilities, 0, decay_between(decay, decay->landmark, time));
     decay->landmark = time;
     decay->present = fmax(decay->present, time);
-    return factor;
 }

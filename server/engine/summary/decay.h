@@ -37,8 +37,13 @@ double decay_faded(const struct decay *decay, const struct facilities *facilitie
 void decay_restamp(struct facilities *facilities, uint32_t first, const struct decay *old,
                    double half_life);
 
-/* Moves the landmark forward, and drops the facilities that have faded by then. Returns the factor
- * by which weights fell. */
-double decay_advance(struct decay *decay, struct facilities *facilities, double time);
+/* Moves the landmark forward, and drops the facilities that have faded by then. */
+void decay_advance(struct decay *decay, struct facilities *facilities, double time);
+
+/* Facilities whose time is no later than this have been idle for a half-life. */
+static inline double decay_stale(const struct decay *decay)
+{
+    return decay->half_life > 0 ? decay->landmark - decay->half_life : -INFINITY;
+}
 
 #endif

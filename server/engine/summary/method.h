@@ -24,8 +24,10 @@ struct summary {
 
 /* What has happened to the facilities behind a method's back. */
 struct revision {
-    double weights, distances; /* both were multiplied by at least this */
-    bool rearranged;           /* some were dropped, or distances changed */
+    double stretch;  /* distances were multiplied by at least this */
+    double crowding; /* the old capacity over the new */
+    bool rearranged; /* some were dropped, or distances changed */
+    bool aged;       /* the landmark moved */
 };
 
 struct method {

@@ -11,6 +11,8 @@
 /* Of the average point's squared distance to its facility. Without such a floor, a long run of one
  * reading that lies a hair off its facility's mean would count as blurred, and be scanned for. */
 #define NEGLIGIBLE_SHARE 0.0625
+/* Of the capacity. A steady stream opens about five times as many in a half-life. */
+#define STAGNANT_SHARE (1.0 / 32)
 
 #define MIN_SLICE_ROWS 32
 #define MAX_SLICE_ROWS 2048
@@ -56,16 +58,22 @@ int online_adopt(struct summary *summary, uint32_t goal, uint64_t row)
 {
     struct online *online = (struct online *)summary;
     online->opening_cost = 0;
+    online->n_opened = summary->capacity;
     int error = reindex(online);
     return error ? error : reduce(online, goal, row);
 }
 
+/* More room makes opening cheaper at once. And when hardly anything has opened for a half-life, f
+ * belongs to a regime that has gone: it drops to 0, and the next reduction finds it anew. */
 int online_revise(struct summary *summary, struct revision revision)
 {
     struct online *online = (struct online *)summary;
-    const double ratio =
-        saturated(revision.weights *
-                  facilities_price(&summary->facilities, revision.distances * revision.distances));
+    const double stretch_sq = saturated(revision.stretch * revision.stretch);
+    double ratio = revision.crowding * facilities_price(&summary->facilities, stretch_sq);
+    if (revision.aged) {
+        ratio *= online->n_opened > STAGNANT_SHARE * summary->capacity;
+        online->n_opened = 0;
+    }
     online->opening_cost = fmin(online->opening_cost * ratio, ONLINE_MAX_COST);
     online->budget = saturated(online->budget * ratio);
     return revision.rearranged ? reindex(online) : 0;
@@ -82,6 +90,7 @@ static int open_facility(struct online *online, struct router *router,
                      router->points + row * facilities->dims) != 0)
         return -ENOMEM;
     router_invalidate_after(router, row);
+    online->n_opened += online->n_opened < capacity;
 
     const struct policy *policy = online->policy;
     const bool due =
@@ -118,11 +127,9 @@ static bool join_with_care(struct online *online, const struct arrival *arrival,
 }
 
 /* Has rows join their targets from `first` on. Returns the first that needs more than that. */
-static size_t join_plainly(struct online *online, const struct router *router,
+static size_t join_plainly(struct online *online, struct router *router,
                            const struct summary_batch *slice, size_t first)
 {
-    if (online->policy->join)
-        return first;
     struct absorption absorption = facilities_absorption(&online->base.facilities);
     absorption.rows = slice->rows;
     absorption.row_weights = slice->weights;
@@ -132,7 +139,14 @@ static size_t join_plainly(struct online *online, const struct router *router,
     absorption.blurs = online->index.blurs;
     absorption.negligible = online->negligible;
     absorption.budget = online->budget;
-    const size_t row = kernels()->absorb(&absorption, first);
+    size_t row = first;
+    for (;;) {
+        if (!online->policy->join)
+            row = kernels()->absorb(&absorption, row);
+        if (row == router->n || router->targets[row] != KERNEL_STALE)
+            break;
+        router_refresh(router, row);
+    }
     online->budget = absorption.budget;
     online->base.facilities.total_weight = absorption.total_weight;
     return row;
@@ -146,10 +160,6 @@ static int add_slice(struct online *online, struct router *router,
     bool rerouted = false;
     size_t row = 0;
     while (!error && !rerouted && (row = join_plainly(online, router, slice, row)) < router->n) {
-        if (router->targets[row] == KERNEL_STALE) {
-            router_refresh(router, row);
-            continue;
-        }
         const struct arrival arrival = batch_arrival(slice, row);
         if (!join_with_care(online, &arrival, router->targets[row]))
             error = open_facility(online, router, &arrival, row, &rerouted);
@@ -204,6 +214,7 @@ void online_encode(const struct summary *summary, struct encoder *encoder)
     encode_f64(encoder, online->opening_cost);
     encode_f64(encoder, online->negligible);
     encode_f64(encoder, online->budget);
+    encode_u32(encoder, online->n_opened);
     index_encode(&online->index, &summary->facilities, encoder);
 }
 
@@ -215,6 +226,7 @@ int online_decode(struct summary *summary, struct decoder *decoder)
     online->opening_cost = decode_f64(decoder);
     online->negligible = decode_f64(decoder);
     online->budget = decode_f64(decoder);
+    online->n_opened = decode_u32(decoder);
     if (!decoder_require(decoder, online->opening_cost >= 0 &&
                                       online->opening_cost <= ONLINE_MAX_COST &&
                                       online->budget >= 0 && isfinite(online->budget)))

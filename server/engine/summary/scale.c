@@ -116,6 +116,23 @@ static double median_of(const struct field *field, struct sample *samples)
     return quantile_below_tail(samples, f->n, f->total_weight / 2);
 }
 
+/* Takes each facility's members to be at the level, but for as few as can account for its mean and
+ * spread, and makes its sample stand for those. Returns their weight. */
+static double isolate_strays(const struct field *field, struct sample *samples, double rounding)
+{
+    double weight = 0;
+    for (size_t i = 0; i < field->facilities->n; i++) {
+        if (samples[i].value <= rounding * rounding)
+            continue;
+        const double offset = mean_at(field, i) - field->level;
+        const double share = offset * offset / samples[i].value;
+        if (share > 0)
+            samples[i] = (struct sample){samples[i].value / share, samples[i].weight * share};
+        weight += samples[i].weight;
+    }
+    return weight;
+}
+
 /* The largest deviation_sq that is no outlier; 0 for a constant field. Where nearly all values are
  * one and the same, the others set the measure. */
 static double outlier_limit(const struct field *field, struct sample *samples)
@@ -129,6 +146,8 @@ static double outlier_limit(const struct field *field, struct sample *samples)
     }
     if (moving == 0)
         return 0;
+    if (moving < f->total_weight / 2)
+        moving = isolate_strays(field, samples, rounding);
     const double tail = fmin(OUTLIER_SHARE * f->total_weight, moving / 2);
     return OUTLIER_FACTOR * OUTLIER_FACTOR * quantile_below_tail(samples, f->n, tail);
 }

@@ -78,13 +78,13 @@ int summary_advance(struct summary *summary, double time)
 {
     struct facilities *facilities = &summary->facilities;
     const uint32_t before = facilities->n;
-    const double factor = decay_advance(&summary->decay, facilities, time);
+    decay_advance(&summary->decay, facilities, time);
     summary->verbatim |= facilities->n == 0;
     if (summary->verbatim && facilities->n < before) {
         distinct_fini(&summary->distinct);
         return distinct_update(&summary->distinct, facilities);
     }
-    return revise(summary, (struct revision){factor, 1, facilities->n < before});
+    return revise(summary, (struct revision){1, 1, .rearranged = facilities->n < before, .aged = true});
 }
 
 static int review_scale(struct summary *summary)
@@ -95,7 +95,7 @@ static int review_scale(struct summary *summary)
     if (error || (stretch.least == 1 && stretch.most == 1))
         return error;
     facilities_stretch(&summary->facilities, 0, summary->facilities.n, stretch.most);
-    return revise(summary, (struct revision){1, stretch.least, true});
+    return revise(summary, (struct revision){stretch.least, 1, .rearranged = true});
 }
 
 /* Takes rows for as long as the summary stays verbatim, and counts them in *done. */
@@ -193,13 +193,11 @@ static double present_factor(const struct summary *summary)
 static int change_half_life(struct summary *summary, double half_life)
 {
     struct decay *decay = &summary->decay;
-    const double factor = present_factor(summary);
-    facilities_reweigh(&summary->facilities, 0, factor);
+    facilities_reweigh(&summary->facilities, 0, present_factor(summary));
     decay_restamp(&summary->facilities, 0, decay, half_life);
     decay->landmark = decay->present;
     decay->half_life = half_life;
-    int error = table_set_timed(&summary->facilities, half_life > 0, decay->present);
-    return error ? error : revise(summary, (struct revision){factor, 1, false});
+    return table_set_timed(&summary->facilities, half_life > 0, decay->present);
 }
 
 int summary_configure(struct summary *summary, const struct summary_options *options)
@@ -210,10 +208,9 @@ int summary_configure(struct summary *summary, const struct summary_options *opt
         error = change_half_life(summary, options->half_life);
     if (error || options->capacity == summary->capacity)
         return error;
-    /* More room makes opening cheaper at once, as if weights had fallen. */
     const double ratio = (double)summary->capacity / options->capacity;
     summary->capacity = options->capacity;
-    return revise(summary, (struct revision){ratio, 1, false});
+    return revise(summary, (struct revision){.stretch = 1, .crowding = ratio});
 }
 
 const double *summary_divisors(const struct summary *summary)

@@ -13,6 +13,7 @@
 #include <math.h>
 
 #include "engine/base/array.h"
+#include "engine/solve/score.h"
 #include "engine/summary/table.h"
 
 /* One round leaves at least this share. After more, the nearest pairs would lie across groups. */
@@ -33,6 +34,7 @@ struct ward {
     uint32_t n_merges;
     uint32_t *changed_at; /* for each facility, the last merge that it was in, from 1 */
     double *dist_sq;
+    double *bars; /* for each facility, 0 or, if it takes no part, infinity */
 };
 
 /* `dist_sq` is between the means or, for k-center, the poles. */
@@ -49,7 +51,7 @@ static bool renew(const struct ward *ward, struct offer *offer)
 {
     const struct facilities *facilities = ward->facilities;
     const uint32_t self = offer->members[0], *later = offer->members + 1;
-    if (facilities->weights[self] == 0)
+    if (ward->bars[self] > 0)
         return false;
     const bool by_poles = facilities->objective == OBJECTIVE_CENTER;
     struct selection others = facilities_select(facilities, later, offer->n_later);
@@ -60,12 +62,11 @@ static bool renew(const struct ward *ward, struct offer *offer)
 
     uint32_t partner = self;
     double lowest = INFINITY;
-    for (size_t i = 0; i < others.n; i++) {
-        double cost = merge_cost(facilities, self, later[i], ward->dist_sq[i]);
-        if (cost <= lowest && facilities->weights[later[i]] > 0) {
-            lowest = cost;
-            partner = later[i];
-        }
+    for (size_t i = 0; i < others.n; i++) { /* without a branch, which would be a coin toss */
+        const double cost = saturated(merge_cost(facilities, self, later[i], ward->dist_sq[i]));
+        const double offered = cost + ward->bars[later[i]];
+        partner ^= (partner ^ later[i]) & -(uint32_t)(offered < lowest);
+        lowest = offered < lowest ? offered : lowest;
     }
     *offer = (struct offer){lowest, offer->members, offer->n_later, partner, ward->n_merges};
     return partner != self;
@@ -86,6 +87,7 @@ static void sift_down(struct ward *ward, size_t place)
 
 static void gather_offers(struct ward *ward, const struct index *index)
 {
+    ward->n_offers = 0;
     for (size_t g = 0; g < index->pivots.n; g++) {
         const struct group *group = &index->groups[g];
         for (uint32_t i = 0; i + 1 < group->anchors.n; i++) {
@@ -108,6 +110,7 @@ static double merge_cheapest(struct ward *ward, uint32_t goal)
             ward->changed_at[top->partner] <= top->made_at) {
             facilities_merge(ward->facilities, self, top->partner);
             ward->changed_at[self] = ward->changed_at[top->partner] = ++ward->n_merges;
+            ward->bars[top->partner] = INFINITY;
             dearest = fmax(dearest, top->cost);
         }
         if (!renew(ward, top))
@@ -117,28 +120,54 @@ static double merge_cheapest(struct ward *ward, uint32_t goal)
     return dearest;
 }
 
-static int run_round(struct facilities *facilities, const struct index *index, uint32_t goal,
-                     double *dearest)
+/* Lets those take part whose time is no later than `latest`. Returns how many others are left. */
+static uint32_t admit(struct ward *ward, double latest)
+{
+    const struct facilities *f = ward->facilities;
+    uint32_t n_barred = 0;
+    for (uint32_t i = 0; i < f->n; i++) {
+        const bool too_late = f->timed && f->times[i] > latest;
+        ward->bars[i] = too_late || f->weights[i] == 0 ? INFINITY : 0;
+        n_barred += too_late;
+    }
+    return n_barred;
+}
+
+static void thin_stale(struct ward *ward, const struct index *index, uint32_t goal, double stale)
+{
+    const uint32_t stale_goal = admit(ward, stale) + goal / 2;
+    if (ward->facilities->n > stale_goal) {
+        gather_offers(ward, index);
+        merge_cheapest(ward, stale_goal > goal ? stale_goal : goal);
+    }
+}
+
+static int run_round(struct facilities *facilities, const struct index *index, uint32_t goal, double stale, double *dearest)
 {
     struct ward ward = {
         .facilities = facilities,
+        .bars = array_new(facilities->n, sizeof(double)),
         .heap = array_new(facilities->n, sizeof(struct offer)),
         .changed_at = array_new(facilities->n, sizeof(uint32_t)),
         .dist_sq = array_new(facilities->n, sizeof(double)),
     };
-    int error = ward.heap && ward.changed_at && ward.dist_sq ? 0 : -ENOMEM;
+    int error = ward.bars && ward.heap && ward.changed_at && ward.dist_sq ? 0 : -ENOMEM;
     if (!error) {
+        if (facilities->timed)
+            thin_stale(&ward, index, goal, stale);
+        admit(&ward, INFINITY);
         gather_offers(&ward, index);
         *dearest = fmax(*dearest, merge_cheapest(&ward, goal));
         table_compact(facilities);
     }
+    free(ward.bars);
     free(ward.heap);
     free(ward.changed_at);
     free(ward.dist_sq);
     return error;
 }
 
-int ward_reduce(struct facilities *facilities, struct index *index, uint32_t goal, double *dearest)
+int ward_reduce(struct facilities *facilities, struct index *index, uint32_t goal, double stale, double *dearest)
 {
     int error = 0;
     *dearest = 0;
@@ -147,7 +176,7 @@ int ward_reduce(struct facilities *facilities, struct index *index, uint32_t goa
         if (!first)
             error = index_build(index, facilities, facilities->n);
         if (!error)
-            error = run_round(facilities, index, goal > least ? goal : least, dearest);
+            error = run_round(facilities, index, goal > least ? goal : least, stale, dearest);
     }
     return error;
 }
