@@ -71,11 +71,11 @@ struct absorption {
     const uint32_t *targets;   /* for each row, a mean or KERNEL_STALE */
     double *means;             /* padded with zeros to `stride`, a multiple of KERNEL_PADDING */
     size_t stride;
+    double total_weight; /* grows by each row's */
     double *weights, *spreads;
     const double *blurs;
     double negligible;
     double budget;
-    double total_weight; /* grows by each row's */
 
     /* Optional. With factors, which are padded like a mean, distances are scaled and each spread is
      * laid out like a mean, unscaled. */

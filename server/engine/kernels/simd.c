@@ -19,6 +19,14 @@
 #define WITH_TYPE_OF(rows, body, ...) \
     ((rows).type == SCALAR_F32 ? body(SCALAR_F32, __VA_ARGS__) : body(SCALAR_F64, __VA_ARGS__))
 
+/* Calls `body` with `dims` spelled so that, for short rows, the number of whole vectors is known.
+ */
+#define WITH_WIDTH(dims, body, ...)                                                             \
+    ((dims) / DOUBLE_LANES == 0   ? body((dims) % DOUBLE_LANES, __VA_ARGS__)                    \
+     : (dims) / DOUBLE_LANES == 1 ? body(DOUBLE_LANES + (dims) % DOUBLE_LANES, __VA_ARGS__)     \
+     : (dims) / DOUBLE_LANES == 2 ? body(2 * DOUBLE_LANES + (dims) % DOUBLE_LANES, __VA_ARGS__) \
+                                  : body(dims, __VA_ARGS__))
+
 /* row - point, for the `n` dimensions from `dim` on. */
 INLINE doubles difference(enum scalar type, const void *row, const double *point, size_t dim,
                           size_t n)
@@ -85,10 +93,11 @@ static size_t count_valid_values(struct rows rows)
     return WITH_TYPE_OF(rows, count_valid_body, rows.values, rows.n * rows.dims);
 }
 
-INLINE void project_body(enum scalar type, struct rows rows, const double *origin, double scale,
-                         const double *scales, float *out)
+INLINE void project_rows(uint32_t dims, enum scalar type, struct rows rows, const double *origin,
+                         double scale, const double *scales, float *out)
 {
     const doubles high = doubles_all(KERNEL_CLAMP), low = -high;
+    rows.dims = dims;
     for (size_t row = 0; row < rows.n; row++, out += rows.dims) {
         FOR_EACH_VECTOR(rows.dims, {
             doubles wide = difference(type, row_of(type, rows, row), origin, dim, n);
@@ -98,6 +107,12 @@ INLINE void project_body(enum scalar type, struct rows rows, const double *origi
             memcpy(out + dim, &narrow, sizeof narrow);
         });
     }
+}
+
+INLINE void project_body(enum scalar type, struct rows rows, const double *origin, double scale,
+                         const double *scales, float *out)
+{
+    WITH_WIDTH(rows.dims, project_rows, type, rows, origin, scale, scales, out);
 }
 
 static void project(struct rows rows, const double *origin, double scale, float *out)
@@ -301,10 +316,11 @@ INLINE void add_to_mean(enum scalar type, const struct absorption *a, const void
 }
 
 /* `has_factors` and `has_extras` are constants. The extras are `linear` and `times`. */
-INLINE size_t absorb_body(enum scalar type, bool has_factors, bool has_extras,
+INLINE size_t absorb_rows(uint32_t dims, enum scalar type, bool has_factors, bool has_extras,
                           struct absorption *absorption, size_t row)
 {
     struct absorption a = *absorption;
+    a.rows.dims = dims;
     if (has_factors != (a.factors != NULL))
         __builtin_unreachable();
     for (; row < a.rows.n && a.targets[row] != KERNEL_STALE; row++) {
@@ -327,6 +343,13 @@ INLINE size_t absorb_body(enum scalar type, bool has_factors, bool has_extras,
     absorption->budget = a.budget;
     absorption->total_weight = a.total_weight;
     return row;
+}
+
+INLINE size_t absorb_body(enum scalar type, bool has_factors, bool has_extras,
+                          struct absorption *absorption, size_t row)
+{
+    return WITH_WIDTH(absorption->rows.dims, absorb_rows, type, has_factors, has_extras, absorption,
+                      row);
 }
 
 static size_t absorb(struct absorption *absorption, size_t first)

@@ -61,7 +61,8 @@ static int consolidate(struct online *online, uint32_t goal, uint64_t row)
     (void)row;
     struct facilities *facilities = &online->base.facilities;
     double dearest;
-    int error = ward_reduce(facilities, &online->index, goal, decay_stale(&online->base.decay), &dearest);
+    int error =
+        ward_reduce(facilities, &online->index, goal, decay_stale(&online->base.decay), &dearest);
     online->opening_cost = fmax(online->opening_cost, dearest);
     return error;
 }

@@ -11,6 +11,8 @@
  * still be most of what is known. */
 #define IDLE_HALF_LIVES 8
 #define FADED_SHARE (1.0 / 64)
+/* Dropping costs a new index, so it waits for this share of the facilities. */
+#define DROPPED_SHARE (1.0 / 16)
 /* Rows whose times are checked together. */
 #define ADMITTED_ROWS 256
 
@@ -19,7 +21,7 @@ double decay_between(const struct decay *decay, double from, double to)
     double factor = 1;
     if (decay->half_life > 0 && from != to)
         kernels()->grow_with_time(&from, 1, to, decay->half_life, &factor);
-    return  factor;
+    return factor;
 }
 
 static double later_of(double a, double b)
@@ -106,7 +108,10 @@ void decay_restamp(struct facilities *facilities, uint32_t first, const struct d
 void decay_advance(struct decay *decay, struct facilities *facilities, double time)
 {
     const double faded = decay_faded(decay, facilities, time);
-    if (faded > -INFINITY) {
+    size_t n_faded = 0;
+    for (size_t i = 0; i < facilities->n; i++)
+        n_faded += facilities->times[i] <= faded;
+    if ((double)n_faded > DROPPED_SHARE * facilities->n) {
         for (size_t i = 0; i < facilities->n; i++)
             if (facilities->times[i] <= faded)
                 facilities->weights[i] = 0;

@@ -37,7 +37,8 @@ double decay_faded(const struct decay *decay, const struct facilities *facilitie
 void decay_restamp(struct facilities *facilities, uint32_t first, const struct decay *old,
                    double half_life);
 
-/* Moves the landmark forward, and drops the facilities that have faded by then. */
+/* Moves the landmark forward, and drops the facilities that have faded by then, unless they are
+ * few. */
 void decay_advance(struct decay *decay, struct facilities *facilities, double time);
 
 /* Facilities whose time is no later than this have been idle for a half-life. */

@@ -23,7 +23,7 @@ struct online {
     double opening_cost; /* f */
     double negligible;   /* a squared distance too small to be worth a better facility */
     double budget;       /* the cost that may still be absorbed before the next opening */
-    uint32_t n_opened; /* since the landmark moved, up to the capacity */
+    uint32_t n_opened;   /* since the landmark moved, up to the capacity */
     size_t slice_rows;   /* how far to route ahead; affects only speed */
 };
 

@@ -84,7 +84,8 @@ int summary_advance(struct summary *summary, double time)
         distinct_fini(&summary->distinct);
         return distinct_update(&summary->distinct, facilities);
     }
-    return revise(summary, (struct revision){1, 1, .rearranged = facilities->n < before, .aged = true});
+    return revise(summary,
+                  (struct revision){1, 1, .rearranged = facilities->n < before, .aged = true});
 }
 
 static int review_scale(struct summary *summary)

@@ -142,7 +142,8 @@ static void thin_stale(struct ward *ward, const struct index *index, uint32_t go
     }
 }
 
-static int run_round(struct facilities *facilities, const struct index *index, uint32_t goal, double stale, double *dearest)
+static int run_round(struct facilities *facilities, const struct index *index, uint32_t goal,
+                     double stale, double *dearest)
 {
     struct ward ward = {
         .facilities = facilities,
@@ -167,7 +168,8 @@ static int run_round(struct facilities *facilities, const struct index *index, u
     return error;
 }
 
-int ward_reduce(struct facilities *facilities, struct index *index, uint32_t goal, double stale, double *dearest)
+int ward_reduce(struct facilities *facilities, struct index *index, uint32_t goal, double stale,
+                double *dearest)
 {
     int error = 0;
     *dearest = 0;
