@@ -24,7 +24,6 @@
 #define WITH_WIDTH(dims, body, ...)                                                             \
     ((dims) / DOUBLE_LANES == 0   ? body((dims) % DOUBLE_LANES, __VA_ARGS__)                    \
      : (dims) / DOUBLE_LANES == 1 ? body(DOUBLE_LANES + (dims) % DOUBLE_LANES, __VA_ARGS__)     \
-     : (dims) / DOUBLE_LANES == 2 ? body(2 * DOUBLE_LANES + (dims) % DOUBLE_LANES, __VA_ARGS__) \
                                   : body(dims, __VA_ARGS__))
 
 /* row - point, for the `n` dimensions from `dim` on. */

@@ -9,6 +9,7 @@
 #include "engine/base/array.h"
 #include "engine/search/finder.h"
 #include "engine/summary/online.h"
+#include "engine/summary/balls.h"
 #include "engine/summary/ward.h"
 
 /* A ball this many times the threshold takes no more points, so that under decay it can fade. */
@@ -30,7 +31,7 @@ static uint32_t find_taker(const struct online *online, struct rows row)
     struct match best = {.nearest = facilities->n, .dist_sq = INFINITY};
     for (uint32_t first = 0; first < facilities->n; first += SCAN_CHUNK) {
         double dist_sq[SCAN_CHUNK];
-        const struct selection poles = {.values = facilities_pole(facilities, first),
+        const struct selection poles = {.values = ball_pole(facilities, first),
                                         .stride = facilities->dims,
                                         .n = size_min(SCAN_CHUNK, facilities->n - first),
                                         .divisors = facilities->divisors};
@@ -47,7 +48,7 @@ static bool join(struct online *online, const struct arrival *arrival, uint32_t 
     struct facilities *facilities = &online->base.facilities;
     if (arrival->weight == 0)
         return true;
-    const double *pole = facilities_pole(facilities, target);
+    const double *pole = ball_pole(facilities, target);
     if (!takes(online, target, facilities_dist_sq(facilities, arrival->row, pole)))
         target = find_taker(online, arrival->row);
     if (target == facilities->n)

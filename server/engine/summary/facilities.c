@@ -5,6 +5,7 @@
 
 #include "engine/base/array.h"
 #include "engine/solve/score.h"
+#include "engine/summary/balls.h"
 #include "engine/summary/table.h"
 
 double facilities_spread(const struct facilities *facilities, size_t i)
@@ -26,7 +27,7 @@ static double *example_of(const struct facilities *facilities, size_t i)
 int facilities_open(struct facilities *facilities, const struct arrival *arrival, uint32_t capacity)
 {
     struct facilities *f = facilities;
-    const size_t i = f->n, point_bytes = f->dims * sizeof(double);
+    const size_t i = f->n;
     if (i == f->room && table_resize(f, size_min(size_max(2 * i, 1), capacity)) != 0)
         return -ENOMEM;
     f->n++;
@@ -34,14 +35,12 @@ int facilities_open(struct facilities *facilities, const struct arrival *arrival
     f->total_weight += arrival->weight;
     rows_read(arrival->row, 0, facilities_mean(f, i));
     memset(facilities_spreads(f, i), 0, facilities_spreads_stride(f) * sizeof(double));
-    memcpy(example_of(f, i), facilities_mean(f, i), point_bytes);
+    memcpy(example_of(f, i), facilities_mean(f, i), f->dims * sizeof(double));
     f->example_rows[i] = (int64_t)arrival->number;
     if (f->timed)
         f->times[i] = arrival->time;
-    if (f->objective == OBJECTIVE_CENTER) {
-        memcpy(facilities_pole(f, i), facilities_mean(f, i), point_bytes);
-        f->radii[i] = 0;
-    }
+    if (f->objective == OBJECTIVE_CENTER)
+        ball_start(f, i);
     return 0;
 }
 
@@ -57,27 +56,6 @@ struct absorption facilities_absorption(const struct facilities *facilities)
         .linear = facilities->objective == OBJECTIVE_MEDIAN,
         .times = facilities->timed ? facilities->times : NULL,
     };
-}
-
-/* Grows facility `i`'s ball to hold another. The radius is measured from where the pole lands, so
- * it holds however coarsely that rounds. */
-static void enclose(struct facilities *f, uint32_t i, struct rows other, double other_radius)
-{
-    double *pole = facilities_pole(f, i);
-    const double distance = sqrt(facilities_dist_sq(f, other, pole));
-    if (distance + other_radius <= f->radii[i])
-        return;
-    const double growth = united_radius(f->radii[i], other_radius, distance) - f->radii[i];
-    const double share = growth < distance ? growth / distance : 1;
-    double moved_sq = 0;
-    for (uint32_t dim = 0; dim < f->dims; dim++) {
-        const double before = pole[dim];
-        pole[dim] += share * (rows_at(other, 0, dim) - before);
-        const double step = (pole[dim] - before) * (f->factors ? f->factors[dim] : 1);
-        moved_sq += step * step;
-    }
-    f->radii[i] =
-        fmax(f->radii[i] + sqrt(moved_sq), other_radius + sqrt(facilities_dist_sq(f, other, pole)));
 }
 
 static void stamp(struct facilities *facilities, uint32_t i, double time)
@@ -110,7 +88,7 @@ void facilities_absorb(struct facilities *facilities, uint32_t i, const struct a
     facilities->total_weight += arrival->weight;
     stamp(facilities, i, arrival->time);
     if (facilities->objective == OBJECTIVE_CENTER)
-        enclose(facilities, i, arrival->row, 0);
+        ball_add_row(facilities, i, arrival->row);
 }
 
 void facilities_repeat(struct facilities *facilities, uint32_t i, const struct arrival *arrival)
@@ -146,7 +124,7 @@ void facilities_merge(struct facilities *facilities, uint32_t into, uint32_t fro
     if (f->timed)
         stamp(f, into, f->times[from]);
     if (f->objective == OBJECTIVE_CENTER)
-        enclose(f, into, rows_of(facilities_pole(f, from), f->dims, 1), f->radii[from]);
+        ball_add_ball(f, into, from);
     f->weights[from] = 0;
 }
 
@@ -159,10 +137,4 @@ void facilities_reweigh(struct facilities *facilities, uint32_t first, double fa
     for (size_t i = first * stride; i < f->n * stride; i++)
         f->spreads[i] = saturated(f->spreads[i]) * factor;
     f->total_weight = array_sum(f->weights, f->n);
-}
-
-void facilities_stretch(struct facilities *facilities, uint32_t first, uint32_t end, double stretch)
-{
-    for (size_t i = first; facilities->objective == OBJECTIVE_CENTER && i < end; i++)
-        facilities->radii[i] = saturated(facilities->radii[i] * stretch);
 }

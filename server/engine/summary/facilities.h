@@ -24,7 +24,7 @@ struct facilities {
     double *examples;
     int64_t *example_rows;
     double *times;         /* if timed: of the latest member */
-    double *poles, *radii; /* OBJECTIVE_CENTER: a ball that holds all members */
+    double *poles, *radii, *boxes; /* OBJECTIVE_CENTER: see balls.h */
 };
 
 /* One row on its way in. */
@@ -55,22 +55,6 @@ static inline struct selection facilities_select(const struct facilities *facili
                               .divisors = facilities->divisors};
 }
 
-/* Likewise their poles. */
-static inline struct selection facilities_select_poles(const struct facilities *facilities,
-                                                       const uint32_t *picks, size_t n)
-{
-    return (struct selection){.values = facilities->poles,
-                              .stride = facilities->dims,
-                              .picks = picks,
-                              .n = n,
-                              .divisors = facilities->divisors};
-}
-
-static inline double *facilities_pole(const struct facilities *facilities, size_t i)
-{
-    return facilities->poles + i * facilities->dims;
-}
-
 static inline size_t facilities_spreads_stride(const struct facilities *facilities)
 {
     return facilities->factors ? facilities->stride : 1;
@@ -96,13 +80,6 @@ static inline double facilities_price(const struct facilities *facilities, doubl
     return facilities->objective == OBJECTIVE_MEANS ? dist_sq : sqrt(dist_sq);
 }
 
-/* The radius of the smallest ball around two balls. */
-static inline double united_radius(double a, double b, double distance)
-{
-    const double larger = a > b ? a : b, spanning = (a + b + distance) / 2;
-    return larger > spanning ? larger : spanning;
-}
-
 /* Appends a facility that holds one row. Needs n < capacity. Errors: ENOMEM. */
 int facilities_open(struct facilities *facilities, const struct arrival *arrival,
                     uint32_t capacity);
@@ -120,9 +97,5 @@ void facilities_merge(struct facilities *facilities, uint32_t into, uint32_t fro
 
 /* Multiplies the weight of every member, from facility `first` on. No weight becomes 0. */
 void facilities_reweigh(struct facilities *facilities, uint32_t first, double factor);
-
-/* Keeps the balls from `first` to `end` true when distances grow by at most `stretch`. */
-void facilities_stretch(struct facilities *facilities, uint32_t first, uint32_t end,
-                        double stretch);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "engine/base/array.h"
 #include "engine/summary/method.h"
+#include "engine/summary/balls.h"
 #include "engine/summary/table.h"
 
 /* The share of the capacity that a merge may leave in use. */
@@ -27,19 +28,22 @@ static void restate_times(struct summary *summary, const struct summary *source,
 static int restate_scale(struct summary *summary, const struct summary *source, uint32_t first)
 {
     struct facilities *facilities = &summary->facilities;
+    const struct facilities *theirs = &source->facilities;
     struct scale *scale = &summary->scale;
     const bool both_learn =
         scale->scaling == SCALING_STANDARD && source->scale.scaling == SCALING_STANDARD;
     if (both_learn && scale->rows == 0) {
         scale_copy(scale, &source->scale);
     } else if (scale->scaling == SCALING_STANDARD) {
-        struct stretch stretch;
-        scale_count(scale, both_learn ? source->scale.rows : source->facilities.n);
+        double stretch;
+        scale_count(scale, both_learn ? source->scale.rows : theirs->n);
         if (scale_review(scale, facilities, &stretch) != 0)
             return -ENOMEM;
-        facilities_stretch(facilities, 0, first, stretch.most);
     }
-    facilities_stretch(facilities, first, facilities->n, scale_stretch(scale, &source->scale).most);
+    if (facilities->objective == OBJECTIVE_CENTER && theirs->divisors)
+        for (uint32_t i = 0; i < theirs->n; i++)
+            facilities->radii[first + i] =
+                ball_rescaled_radius(theirs, i, theirs->divisors, scale->divisors);
     return 0;
 }
 
@@ -85,6 +89,8 @@ int summary_merge(struct summary *summary, const struct summary *source, uint64_
         return -ENOMEM;
     const uint64_t next_row = shift_examples(facilities, first, first_row);
     restate_times(summary, source, first);
+    if (facilities->total_weight > TABLE_MAX_WEIGHT) /* merging a copy doubles it each time */
+        facilities_reweigh(facilities, 0, TABLE_MAX_WEIGHT / facilities->total_weight);
     if (restate_scale(summary, source, first) != 0)
         return -ENOMEM;
     if (summary->verbatim)

@@ -10,6 +10,7 @@
 
 #include "engine/base/array.h"
 #include "engine/solve/score.h"
+#include "engine/summary/balls.h"
 #include "engine/summary/quantile.h"
 
 #define WARM_UP_ROWS 1024
@@ -190,34 +191,25 @@ static void review_field(struct scale *scale, struct field *field, struct sample
     }
 }
 
-static void widen(struct stretch *stretch, double ratio)
-{
-    *stretch = (struct stretch){fmin(stretch->least, ratio), fmax(stretch->most, ratio)};
-}
-
-int scale_review(struct scale *scale, const struct facilities *facilities, struct stretch *stretch)
+int scale_review(struct scale *scale, struct facilities *facilities, double *stretch)
 {
     struct sample *samples = array_new(facilities->n, sizeof *samples);
-    if (!samples)
-        return -ENOMEM;
-    *stretch = (struct stretch){INFINITY, 0};
-    for (size_t dim = 0; dim < scale->dims; dim++) {
-        const double before = scale->divisors[dim];
+    double *before = array_new(scale->dims, sizeof(double)), least = INFINITY;
+    int error = samples && before ? 0 : -ENOMEM;
+    bool changed = false;
+    for (size_t dim = 0; !error && dim < scale->dims; dim++) {
+        before[dim] = scale->divisors[dim];
         review_field(scale, &(struct field){.facilities = facilities, .dim = dim}, samples);
-        widen(stretch, before / scale->divisors[dim]);
+        least = fmin(least, before[dim] / scale->divisors[dim]);
+        changed |= before[dim] != scale->divisors[dim];
     }
+    for (size_t i = 0; changed && facilities->objective == OBJECTIVE_CENTER && i < facilities->n; i++)
+        facilities->radii[i] = ball_rescaled_radius(facilities, i, before, scale->divisors);
     scale->reviewed_at = scale->rows;
+    *stretch = changed ? least : 0;
+    free(before);
     free(samples);
-    return 0;
-}
-
-struct stretch scale_stretch(const struct scale *to, const struct scale *from)
-{
-    struct stretch stretch = {INFINITY, 0};
-    for (size_t dim = 0; dim < to->dims; dim++)
-        widen(&stretch,
-              (from->divisors ? from->divisors[dim] : 1) / (to->divisors ? to->divisors[dim] : 1));
-    return stretch;
+    return error;
 }
 
 void scale_copy(struct scale *scale, const struct scale *source)

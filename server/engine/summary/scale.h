@@ -16,11 +16,6 @@ struct scale {
     uint64_t *learn_until; /* for each field, in rows; 0 for as long as it is constant */
 };
 
-/* The least and the most by which a change of scale multiplies a distance. */
-struct stretch {
-    double least, most;
-};
-
 /* Call scale_fini even after a failure. Errors: ENOMEM. */
 int scale_init(struct scale *scale, const struct summary_options *options);
 void scale_fini(struct scale *scale);
@@ -31,12 +26,10 @@ void scale_count(struct scale *scale, uint64_t rows);
 uint64_t scale_rows_to_review(const struct scale *scale);
 uint32_t scale_warm_up_left(const struct scale *scale);
 
-/* SCALING_STANDARD: learns the divisors that are still open to it, from n > 0 facilities.
- * Errors: ENOMEM. */
-int scale_review(struct scale *scale, const struct facilities *facilities, struct stretch *stretch);
-
-/* From the units of `from` to those of `to`. */
-struct stretch scale_stretch(const struct scale *to, const struct scale *from);
+/* SCALING_STANDARD: learns the divisors that are still open to it, from n > 0 facilities, and keeps
+ * their balls true. *stretch is the least by which distances were multiplied, or 0 if no divisor
+ * changed. Errors: ENOMEM. */
+int scale_review(struct scale *scale, struct facilities *facilities, double *stretch);
 
 /* Takes over what another has learned. Both are of SCALING_STANDARD. */
 void scale_copy(struct scale *scale, const struct scale *source);

@@ -90,13 +90,12 @@ int summary_advance(struct summary *summary, double time)
 
 static int review_scale(struct summary *summary)
 {
-    struct stretch stretch = {1, 1};
+    double stretch = 0;
     int error =
         summary->facilities.n ? scale_review(&summary->scale, &summary->facilities, &stretch) : 0;
-    if (error || (stretch.least == 1 && stretch.most == 1))
+    if (error || stretch == 0)
         return error;
-    facilities_stretch(&summary->facilities, 0, summary->facilities.n, stretch.most);
-    return revise(summary, (struct revision){stretch.least, 1, .rearranged = true});
+    return revise(summary, (struct revision){stretch, 1, .rearranged = true});
 }
 
 /* Takes rows for as long as the summary stays verbatim, and counts them in *done. */

@@ -4,12 +4,9 @@
 #include <float.h>
 
 #include "engine/base/array.h"
+#include "engine/summary/balls.h"
 #include "engine/solve/score.h"
 
-/* Out of reach of any real stream, and far enough from overflow that weights can still be added. */
-#define MAX_WEIGHT 1e200
-/* Covers the rounding of the distances that make up a reach. */
-#define REACH_MARGIN (1 + 0x1p-32)
 
 /* In the order of encoding: those that change with every row come first. */
 enum {
@@ -19,6 +16,7 @@ enum {
     SPREADS,
     MEANS,
     POLES,
+    BOXES,
     EXAMPLE_ROWS,
     EXAMPLES,
     N_COLUMNS
@@ -36,6 +34,7 @@ static struct column column_of(const struct facilities *t, int which)
         offsetof(struct facilities, name), (size) * sizeof *t->name, (stride) * sizeof *t->name \
     }
     const size_t balls = t->objective == OBJECTIVE_CENTER, dims = t->dims;
+    const size_t corners = balls && t->divisors ? 2 : 0;
     const struct column columns[N_COLUMNS] = {
         [WEIGHTS] = COLUMN(weights, 1, 1),
         [TIMES] = COLUMN(times, t->timed, t->timed),
@@ -43,6 +42,7 @@ static struct column column_of(const struct facilities *t, int which)
         [SPREADS] = COLUMN(spreads, t->factors ? dims : 1, facilities_spreads_stride(t)),
         [MEANS] = COLUMN(means, dims, t->stride),
         [POLES] = COLUMN(poles, balls * dims, balls * dims),
+        [BOXES] = COLUMN(boxes, corners * dims, corners * dims),
         [EXAMPLE_ROWS] = COLUMN(example_rows, 1, 1),
         [EXAMPLES] = COLUMN(examples, dims, dims),
     };
@@ -174,12 +174,6 @@ size_t table_encoded_bytes(const struct facilities *table)
     return table->n * encoded_bytes_each(table);
 }
 
-static double reach_of(const struct facilities *t, size_t i)
-{
-    const double off_pole = facilities_dist_sq(t, facilities_row(t, i), facilities_pole(t, i));
-    return saturated(REACH_MARGIN * (t->radii[i] + sqrt(off_pole)));
-}
-
 static struct cloud *cloud_for(const struct facilities *t)
 {
     const double *divisors = t->divisors;
@@ -216,7 +210,7 @@ int table_cloud(const struct facilities *table, double faded, double factor, str
         cloud->weights[at] = fmax(t->weights[i] * factor, DBL_TRUE_MIN);
         cloud->spreads[at] = facilities_spread(t, i) * factor;
         if (cloud->reaches)
-            cloud->reaches[at] = reach_of(t, i);
+            cloud->reaches[at] = ball_reach(t, i);
     }
     *out = cloud;
     return 0;
@@ -243,11 +237,7 @@ static bool is_sound(const struct facilities *t, size_t i)
     for (size_t j = 0; j < facilities_spreads_stride(t); j++)
         if (!(facilities_spreads(t, i)[j] >= 0))
             return false;
-    if (t->objective == OBJECTIVE_CENTER &&
-        !(t->radii[i] >= 0 && isfinite(t->radii[i]) &&
-          rows_are_means(rows_of(facilities_pole(t, i), t->dims, 1))))
-        return false;
-    return t->weights[i] > 0 && t->weights[i] <= MAX_WEIGHT &&
+    return t->weights[i] > 0 && (t->objective != OBJECTIVE_CENTER || ball_is_sound(t, i)) &&
            rows_are_means(facilities_row(t, i)) &&
            rows_count_valid(rows_of(t->examples + i * t->dims, t->dims, 1)) == 1 &&
            t->example_rows[i] >= 0 && t->example_rows[i] <= TABLE_MAX_ROW &&
@@ -273,6 +263,7 @@ int table_decode(struct facilities *table, uint32_t capacity, struct decoder *de
     for (size_t i = 0; i < n; i++)
         decoder_require(decoder, is_sound(table, i));
     const double weight = array_sum(table->weights, n);
+    decoder_require(decoder, weight <= 2 * TABLE_MAX_WEIGHT);
     decoder_require(decoder,
                     table->total_weight >= weight / 2 && table->total_weight <= 2 * weight);
     return decoder->failed ? -EBADMSG : 0;

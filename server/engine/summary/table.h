@@ -5,6 +5,8 @@
 #include "engine/base/cloud.h"
 #include "engine/summary/scale.h"
 
+/* Out of reach of any real stream, and far enough from overflow that more can still be added. */
+#define TABLE_MAX_WEIGHT 1e200
 #define TABLE_MAX_ROW (INT64_MAX / 2)
 
 /* No facilities yet. */

@@ -14,6 +14,7 @@
 
 #include "engine/base/array.h"
 #include "engine/solve/score.h"
+#include "engine/summary/balls.h"
 #include "engine/summary/table.h"
 
 /* One round leaves at least this share. After more, the nearest pairs would lie across groups. */
@@ -56,7 +57,7 @@ static bool renew(const struct ward *ward, struct offer *offer)
     const bool by_poles = facilities->objective == OBJECTIVE_CENTER;
     struct selection others = facilities_select(facilities, later, offer->n_later);
     if (by_poles)
-        others = facilities_select_poles(facilities, later, offer->n_later);
+        others = balls_select(facilities, later, offer->n_later);
     const struct rows own = rows_of(others.values + self * others.stride, facilities->dims, 1);
     kernels()->measure_from(own, &others, ward->dist_sq);
 

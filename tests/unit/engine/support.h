@@ -18,7 +18,7 @@
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define assert_close(actual, expected, tolerance) \
-    assert_true(fabs((actual) - (expected)) <= (tolerance)*fabs(expected))
+    assert_true(fabs((actual) - (expected)) <= (tolerance)*fabs((double)(expected)))
 
 /* Points that floats hold exactly, within 1 of `k` centers spread over 100. Point i belongs to
  * center i % k. The caller frees them. */
