@@ -21,9 +21,9 @@
 
 /* Calls `body` with `dims` spelled so that, for short rows, the number of whole vectors is known.
  */
-#define WITH_WIDTH(dims, body, ...)                                                             \
-    ((dims) / DOUBLE_LANES == 0   ? body((dims) % DOUBLE_LANES, __VA_ARGS__)                    \
-     : (dims) / DOUBLE_LANES == 1 ? body(DOUBLE_LANES + (dims) % DOUBLE_LANES, __VA_ARGS__)     \
+#define WITH_WIDTH(dims, body, ...)                                                         \
+    ((dims) / DOUBLE_LANES == 0   ? body((dims) % DOUBLE_LANES, __VA_ARGS__)                \
+     : (dims) / DOUBLE_LANES == 1 ? body(DOUBLE_LANES + (dims) % DOUBLE_LANES, __VA_ARGS__) \
                                   : body(dims, __VA_ARGS__))
 
 /* row - point, for the `n` dimensions from `dim` on. */

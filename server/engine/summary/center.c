@@ -8,8 +8,8 @@
  * raise it only to the largest of those. */
 #include "engine/base/array.h"
 #include "engine/search/finder.h"
-#include "engine/summary/online.h"
 #include "engine/summary/balls.h"
+#include "engine/summary/online.h"
 #include "engine/summary/ward.h"
 
 /* A ball this many times the threshold takes no more points, so that under decay it can fade. */
@@ -62,8 +62,8 @@ static int consolidate(struct online *online, uint32_t goal, uint64_t row)
     (void)row;
     struct facilities *facilities = &online->base.facilities;
     double dearest;
-    int error =
-        ward_reduce(facilities, &online->index, goal, decay_stale(&online->base.decay), &dearest);
+    const struct reduction reduction = {goal, INFINITY, decay_stale(&online->base.decay)};
+    int error = ward_reduce(facilities, &online->index, reduction, &dearest);
     online->opening_cost = fmax(online->opening_cost, dearest);
     return error;
 }

@@ -8,7 +8,9 @@
  * - Reducing merges the cheapest pairs instead of sampling, which conserves weight, mean and
  * spread.
  * - To stay within the capacity the counter has LEVELS bits. Its carry goes into one larger bucket
- *   at the top. */
+ *   at the top.
+ * - A small bucket stays larger than its size rather than make a merge that is dearer than the top
+ *   bucket's: it may hold more clusters than that. */
 #include <errno.h>
 
 #include "engine/base/array.h"
@@ -22,6 +24,7 @@
 
 struct coreset {
     struct summary base;
+    double ceiling;           /* the cost of the dearest merge into the top bucket */
     uint32_t top;             /* facilities in the top bucket */
     uint32_t buckets[LEVELS]; /* and at each level; 0 where there is no bucket */
 };
@@ -34,17 +37,17 @@ static uint64_t buffer_start(const struct coreset *coreset)
     return start;
 }
 
-static int reduce_tail(struct summary *summary, uint32_t first, uint32_t goal)
+static int reduce_tail(struct summary *summary, uint32_t first, uint32_t goal, double ceiling,
+                       double *dearest)
 {
-    struct facilities *facilities = &summary->facilities;
-    struct facilities tail = table_tail(facilities, first);
+    const struct reduction reduction = {goal, ceiling, decay_stale(&summary->decay)};
+    struct facilities tail = table_tail(&summary->facilities, first);
     struct index index = {0};
-    double dearest;
     int error = index_build(&index, &tail, tail.n);
     if (!error)
-        error = ward_reduce(&tail, &index, goal, decay_stale(&summary->decay), &dearest);
+        error = ward_reduce(&tail, &index, reduction, dearest);
     index_fini(&index);
-    facilities->n = first + tail.n;
+    summary->facilities.n = first + tail.n;
     return error;
 }
 
@@ -57,8 +60,9 @@ static void gather_at_top(struct coreset *coreset)
 static int coreset_adopt(struct summary *summary, uint32_t goal, uint64_t row)
 {
     (void)row;
-    int error = reduce_tail(summary, 0, goal);
-    gather_at_top((struct coreset *)summary);
+    struct coreset *coreset = (struct coreset *)summary;
+    int error = reduce_tail(summary, 0, goal, INFINITY, &coreset->ceiling);
+    gather_at_top(coreset);
     return error;
 }
 
@@ -72,7 +76,9 @@ static int flush(struct coreset *coreset, uint32_t bucket_size)
     }
     if (level == LEVELS || summary->facilities.n == summary->capacity)
         return coreset_adopt(summary, (uint32_t)(KEPT_SHARE * summary->capacity), 0);
-    int error = level > 0 ? reduce_tail(summary, first, bucket_size) : 0;
+    double dearest;
+    int error =
+        level > 0 ? reduce_tail(summary, first, bucket_size, coreset->ceiling, &dearest) : 0;
     coreset->buckets[level] = summary->facilities.n - first;
     return error;
 }
@@ -97,18 +103,21 @@ static int coreset_add(struct summary *summary, const struct summary_batch *batc
     return error;
 }
 
-/* Once facilities have been dropped, all that are left count as the top bucket. */
+/* Once facilities have been dropped or rescaled, all that are left count as the top bucket. */
 static int coreset_revise(struct summary *summary, struct revision revision)
 {
-    if (revision.rearranged)
-        gather_at_top((struct coreset *)summary);
+    struct coreset *coreset = (struct coreset *)summary;
+    if (revision.rearranged) {
+        gather_at_top(coreset);
+        coreset->ceiling = 0;
+    }
     return 0;
 }
 
 static struct summary_stats coreset_stats(const struct summary *summary)
 {
     (void)summary;
-    return (struct summary_stats){.encoded_bytes = (LEVELS + 1) * sizeof(uint32_t)};
+    return (struct summary_stats){0};
 }
 
 static void coreset_encode(const struct summary *summary, struct encoder *encoder)
@@ -116,6 +125,7 @@ static void coreset_encode(const struct summary *summary, struct encoder *encode
     const struct coreset *coreset = (const struct coreset *)summary;
     if (summary->verbatim)
         return;
+    encode_f64(encoder, coreset->ceiling);
     encode_u32(encoder, coreset->top);
     encode_bytes(encoder, coreset->buckets, sizeof coreset->buckets);
 }
@@ -125,8 +135,10 @@ static int coreset_decode(struct summary *summary, struct decoder *decoder)
     struct coreset *coreset = (struct coreset *)summary;
     if (summary->verbatim)
         return 0;
+    coreset->ceiling = decode_f64(decoder);
     coreset->top = decode_u32(decoder);
     decode_bytes(decoder, coreset->buckets, sizeof coreset->buckets);
+    decoder_require(decoder, coreset->ceiling >= 0);
     return decoder_require(decoder, buffer_start(coreset) <= summary->facilities.n) ? 0 : -EBADMSG;
 }
 

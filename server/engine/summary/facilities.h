@@ -23,7 +23,7 @@ struct facilities {
     double *spreads; /* one each or, with factors, one for each field, laid out like the means */
     double *examples;
     int64_t *example_rows;
-    double *times;         /* if timed: of the latest member */
+    double *times;                 /* if timed: of the latest member */
     double *poles, *radii, *boxes; /* OBJECTIVE_CENTER: see balls.h */
 };
 

@@ -19,8 +19,8 @@ static int consolidate(struct online *online, uint32_t goal, uint64_t row)
     (void)row;
     struct summary *summary = &online->base;
     double dearest;
-    int error = ward_reduce(&summary->facilities, &online->index, goal,
-                            decay_stale(&summary->decay), &dearest);
+    const struct reduction reduction = {goal, INFINITY, decay_stale(&summary->decay)};
+    int error = ward_reduce(&summary->facilities, &online->index, reduction, &dearest);
     online->opening_cost =
         fmax(MERGE_COST_FACTOR * dearest,
              SERVICE_COST_FACTOR * online_service_cost(online) / summary->capacity);

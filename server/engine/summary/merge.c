@@ -4,8 +4,8 @@
 #include <errno.h>
 
 #include "engine/base/array.h"
-#include "engine/summary/method.h"
 #include "engine/summary/balls.h"
+#include "engine/summary/method.h"
 #include "engine/summary/table.h"
 
 /* The share of the capacity that a merge may leave in use. */

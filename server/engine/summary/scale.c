@@ -203,7 +203,8 @@ int scale_review(struct scale *scale, struct facilities *facilities, double *str
         least = fmin(least, before[dim] / scale->divisors[dim]);
         changed |= before[dim] != scale->divisors[dim];
     }
-    for (size_t i = 0; changed && facilities->objective == OBJECTIVE_CENTER && i < facilities->n; i++)
+    for (size_t i = 0; changed && facilities->objective == OBJECTIVE_CENTER && i < facilities->n;
+         i++)
         facilities->radii[i] = ball_rescaled_radius(facilities, i, before, scale->divisors);
     scale->reviewed_at = scale->rows;
     *stretch = changed ? least : 0;

@@ -4,9 +4,8 @@
 #include <float.h>
 
 #include "engine/base/array.h"
-#include "engine/summary/balls.h"
 #include "engine/solve/score.h"
-
+#include "engine/summary/balls.h"
 
 /* In the order of encoding: those that change with every row come first. */
 enum {

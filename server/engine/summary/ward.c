@@ -33,6 +33,7 @@ struct ward {
     struct offer *heap;
     size_t n_offers;
     uint32_t n_merges;
+    double ceiling;
     uint32_t *changed_at; /* for each facility, the last merge that it was in, from 1 */
     double *dist_sq;
     double *bars; /* for each facility, 0 or, if it takes no part, infinity */
@@ -104,7 +105,8 @@ static void gather_offers(struct ward *ward, const struct index *index)
 static double merge_cheapest(struct ward *ward, uint32_t goal)
 {
     double dearest = 0;
-    while (ward->n_offers > 0 && ward->facilities->n - ward->n_merges > goal) {
+    while (ward->n_offers > 0 && ward->heap->cost <= ward->ceiling &&
+           ward->facilities->n - ward->n_merges > goal) {
         struct offer *top = ward->heap;
         const uint32_t self = top->members[0];
         if (ward->changed_at[self] <= top->made_at &&
@@ -143,11 +145,12 @@ static void thin_stale(struct ward *ward, const struct index *index, uint32_t go
     }
 }
 
-static int run_round(struct facilities *facilities, const struct index *index, uint32_t goal,
-                     double stale, double *dearest)
+static int run_round(struct facilities *facilities, const struct index *index,
+                     struct reduction round, double *dearest)
 {
     struct ward ward = {
         .facilities = facilities,
+        .ceiling = round.ceiling,
         .bars = array_new(facilities->n, sizeof(double)),
         .heap = array_new(facilities->n, sizeof(struct offer)),
         .changed_at = array_new(facilities->n, sizeof(uint32_t)),
@@ -156,10 +159,10 @@ static int run_round(struct facilities *facilities, const struct index *index, u
     int error = ward.bars && ward.heap && ward.changed_at && ward.dist_sq ? 0 : -ENOMEM;
     if (!error) {
         if (facilities->timed)
-            thin_stale(&ward, index, goal, stale);
+            thin_stale(&ward, index, round.goal, round.stale);
         admit(&ward, INFINITY);
         gather_offers(&ward, index);
-        *dearest = fmax(*dearest, merge_cheapest(&ward, goal));
+        *dearest = fmax(*dearest, merge_cheapest(&ward, round.goal));
         table_compact(facilities);
     }
     free(ward.bars);
@@ -169,17 +172,20 @@ static int run_round(struct facilities *facilities, const struct index *index, u
     return error;
 }
 
-int ward_reduce(struct facilities *facilities, struct index *index, uint32_t goal, double stale,
+int ward_reduce(struct facilities *facilities, struct index *index, struct reduction reduction,
                 double *dearest)
 {
-    int error = 0;
     *dearest = 0;
-    for (bool first = true; !error && facilities->n > goal; first = false) {
-        const uint32_t least = (uint32_t)(ROUND_SHARE * facilities->n);
-        if (!first)
-            error = index_build(index, facilities, facilities->n);
-        if (!error)
-            error = run_round(facilities, index, goal > least ? goal : least, stale, dearest);
+    while (facilities->n > reduction.goal) {
+        struct reduction round = reduction;
+        round.goal = (uint32_t)fmax(reduction.goal, ROUND_SHARE * facilities->n);
+        if (run_round(facilities, index, round, dearest) != 0)
+            return -ENOMEM;
+        if (facilities->n <= reduction.goal ||
+            (facilities->n > round.goal && isfinite(round.ceiling)))
+            break;
+        if (index_build(index, facilities, facilities->n) != 0)
+            return -ENOMEM;
     }
-    return error;
+    return 0;
 }

@@ -3,13 +3,18 @@
 
 #include "engine/summary/index.h"
 
-/* Merges the cheapest pairs of facilities that share a group, until at most goal > 0 are left. The
- * index must be up to date, and is left out of date.
- *
- * Facilities whose time is no later than `stale` go first, for as long as they take up more than
- * half of the goal: otherwise a wide old regime would leave no room to a narrow new one. *dearest
- * is the cost of the dearest merge after those. Errors: ENOMEM. */
-int ward_reduce(struct facilities *facilities, struct index *index, uint32_t goal, double stale,
+struct reduction {
+    uint32_t goal;  /* how many facilities to leave; positive */
+    double ceiling; /* no merge costs more, even if that leaves more than the goal */
+    /* Facilities whose time is no later than this go first, for as long as they take up more than
+     * half of the goal. Otherwise a wide old regime would leave no room to a narrow new one. */
+    double stale;
+};
+
+/* Merges the cheapest pairs of facilities that share a group. The index must be up to date, and is
+ * left out of date. *dearest is the cost of the dearest merge, but for those that went first.
+ * Errors: ENOMEM. */
+int ward_reduce(struct facilities *facilities, struct index *index, struct reduction reduction,
                 double *dearest);
 
 #endif

@@ -14,7 +14,8 @@ void feed_part(struct summary *summary, const struct summary_batch *whole, size_
                size_t batch_size)
 {
     for (size_t i = 0; i < n; i += batch_size) {
-        const struct summary_batch part = batch_slice(whole, first + i, size_min(batch_size, n - i));
+        const struct summary_batch part =
+            batch_slice(whole, first + i, size_min(batch_size, n - i));
         assert_int_equal(summary_add(summary, &part, NULL), 0);
     }
 }
@@ -130,7 +131,8 @@ double cost_of_summary(const struct summary *summary, struct rows rows, uint32_t
                        enum objective objective)
 {
     struct cloud *cloud = cloud_from(summary);
-    struct model *model = solved_cloud(cloud, (struct solve_options){.k = k, .objective = objective});
+    struct model *model =
+        solved_cloud(cloud, (struct solve_options){.k = k, .objective = objective});
     const double cost = plain_cost(objective, rows, model->centers, model->k);
     model_free(model);
     cloud_free(cloud);

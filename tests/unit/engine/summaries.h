@@ -17,8 +17,8 @@ struct encoder encoded(struct summary *summary);
 /* Replaces the summary by its decoded encoding. */
 void restart(struct summary **summary, const struct summary_options *options);
 
-/* The cloud has the weight, mean and total spread of the batch's rows, whose weights halve with each
- * `half_life` (0 for never) before the latest time. Its examples are rows of the batch. */
+/* The cloud has the weight, mean and total spread of the batch's rows, whose weights halve with
+ * each `half_life` (0 for never) before the latest time. Its examples are rows of the batch. */
 void assert_conserves(const struct summary *summary, const struct summary_batch *batch,
                       double half_life);
 

@@ -123,7 +123,8 @@ static void check_regime_change(struct summary_options options, double size, dou
     for (size_t i = 0; i < 2 * N * DIMS; i++) {
         const size_t row = i / DIMS;
         const double center = 100 * random_uniform(row / N, i % (K * DIMS));
-        points[i] = row < N ? center + random_normal(1, i) : offset + size * (center + random_normal(1, i));
+        points[i] =
+            row < N ? center + random_normal(1, i) : offset + size * (center + random_normal(1, i));
         centers[i % (K * DIMS)] = offset + size * center;
         times[row] = (double)row;
     }
@@ -136,7 +137,7 @@ static void check_regime_change(struct summary_options options, double size, dou
     const double ratio = cost_of_summary(summary, recent, K, options.objective) /
                          plain_cost(options.objective, recent, centers, K);
     assert_true(ratio <= (options.objective == OBJECTIVE_CENTER ? 2 : 1.05));
-    assert_true(summary_stats(summary).facilities >= 8 * K);
+    assert_true(summary_stats(summary).facilities >= options.capacity / 4);
     summary_free(summary);
 }
 
@@ -144,8 +145,8 @@ static void a_new_regime_takes_over_wherever_and_however_narrow_it_is(void **sta
 {
     (void)state;
     const struct summary_options kinds[] = {
-        {.method = SUMMARY_KMEANS},         {.objective = OBJECTIVE_MEDIAN},
-        {.objective = OBJECTIVE_CENTER},    {.method = SUMMARY_PHASED, .k = 4},
+        {.method = SUMMARY_KMEANS},      {.objective = OBJECTIVE_MEDIAN},
+        {.objective = OBJECTIVE_CENTER}, {.method = SUMMARY_PHASED, .k = 4},
         {.method = SUMMARY_CORESET},
     };
     for (size_t i = 0; i < COUNT(kinds); i++) {

@@ -26,13 +26,13 @@ static int make_stream(void **state)
 
 static struct summary_options with_sites(uint64_t seed)
 {
-    return (struct summary_options){SUMMARY_FACILITY, DIMS, N, seed, .n_sites = N_SITES,
-                                    .sites = sites, .site_costs = costs};
+    return (struct summary_options){
+        SUMMARY_FACILITY, DIMS, N, seed, .n_sites = N_SITES, .sites = sites, .site_costs = costs};
 }
 
 /* Adds the batch, and checks that its labels can be recalled. */
-static struct model *locate(const struct summary_options *options, const struct summary_batch *batch,
-                            const struct assignment *given)
+static struct model *locate(const struct summary_options *options,
+                            const struct summary_batch *batch, const struct assignment *given)
 {
     struct summary *summary = summary_empty(options);
     struct assignment recalled = assignment_new(N);
@@ -52,7 +52,8 @@ static void labels_follow_meyerson_until_the_capacity(void **state)
     (void)state;
     const struct summary_options options = {SUMMARY_FACILITY, DIMS, 24, 7, .facility_cost = 10};
     struct assignment given = assignment_new(N);
-    struct model *model = locate(&options, &(struct summary_batch){stream.rows, .weights = weights}, &given);
+    struct model *model =
+        locate(&options, &(struct summary_batch){stream.rows, .weights = weights}, &given);
     assert_int_equal(given.labels[0], -1); /* it has no weight, and nothing is open */
 
     double centers[24 * DIMS] = {0}, cost = 0;

@@ -54,7 +54,10 @@ static void no_spread_is_dropped(void **state)
     summary_free(summary);
 }
 
-#define KIND(size, ...) {.dims = DIMS, .capacity = (size), .k = 3, __VA_ARGS__}
+#define KIND(size, ...)                                       \
+    {                                                         \
+        .dims = DIMS, .capacity = (size), .k = 3, __VA_ARGS__ \
+    }
 
 static void any_kinds_merge_and_go_on(void **state)
 {
@@ -110,7 +113,8 @@ static void lossless_sources_that_fit_stay_lossless(void **state)
 static void sources_count_by_their_own_time_in_either_order(void **state)
 {
     (void)state;
-    const struct summary_options options = KIND(64, .half_life = N / 4.0, .scaling = SCALING_STANDARD);
+    const struct summary_options options =
+        KIND(64, .half_life = N / 4.0, .scaling = SCALING_STANDARD);
     for (size_t first = 0; first < N; first += N / 2) {
         struct summary *summary = summary_empty(&options);
         merge_part(summary, &options, &stream, first, N / 2);

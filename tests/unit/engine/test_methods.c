@@ -116,7 +116,8 @@ static void a_small_gamma_bounds_the_facilities_of_a_phase(void **state)
     summary_free(summary);
 }
 
-/* At capacity 64, a bucket has 8 facilities and the top has 40. */
+/* At capacity 64, a bucket has 8 facilities and the top has 40. The later points are close
+ * together, so that no merge of theirs is too dear. */
 static void a_coreset_has_a_bucket_for_each_set_bit_of_its_flushes(void **state)
 {
     (void)state;
@@ -124,7 +125,7 @@ static void a_coreset_has_a_bucket_for_each_set_bit_of_its_flushes(void **state)
         .method = SUMMARY_CORESET, .dims = DIMS, .capacity = 64};
     struct summary *summary = summary_of(&options, rows_slice(stream, 0, 64), NULL, N);
     for (unsigned added = 1; added < 200; added++) {
-        feed(summary, rows_slice(stream, 63 + added, 1), NULL, 63 + added, 1);
+        feed(summary, rows_of((double[]){0, 1e-6 * added}, DIMS, 1), NULL, 63 + added, 1);
         assert_int_equal(summary_stats(summary).facilities,
                          40 + 8 * __builtin_popcount(added / 8 % 4) + added % 8);
     }

@@ -64,9 +64,9 @@ static void given_divisors_decide_what_is_near(void **state)
 static void the_warm_up_learns_deviations_without_outliers(void **state)
 {
     (void)state;
-    const double expected[] = {[CLEAN] = 3, [TINY] = 1e-9, [OFFSET] = 1, [SENTINELS] = 1,
-        [FLAG] = sqrt(15) / 16, [CONSTANT] = 5, [ROUNDED] = 0.003, [FAULTY] = 1, [LATE] = 1,
-        [WAKING] = 1e-6};
+    const double expected[] = {
+        [CLEAN] = 3,    [TINY] = 1e-9,     [OFFSET] = 1, [SENTINELS] = 1, [FLAG] = sqrt(15) / 16,
+        [CONSTANT] = 5, [ROUNDED] = 0.003, [FAULTY] = 1, [LATE] = 1,      [WAKING] = 1e-6};
     struct summary *summary = summary_empty(&standard);
     feed_part(summary, &stream, 0, 40, N);
     assert_int_equal(summary_stats(summary).warm_up_left, WARM_UP - 40);

@@ -10,9 +10,13 @@ enum {
 };
 
 static const double divisors[DIMS] = {1, 0.3, 70};
-static const double sites[] = {5, 5, 5, 20, 20, 20, 30, 40, 30, 50, 50, 50}, costs[] = {9, 90, 15, 400};
+static const double sites[] = {5, 5, 5, 20, 20, 20, 30, 40, 30, 50, 50, 50},
+                    costs[] = {9, 90, 15, 400};
 
-#define KIND(...) {.dims = DIMS, .capacity = CAPACITY, .seed = 7, .k = 4, __VA_ARGS__}
+#define KIND(...)                                                          \
+    {                                                                      \
+        .dims = DIMS, .capacity = CAPACITY, .seed = 7, .k = 4, __VA_ARGS__ \
+    }
 static const struct summary_options kinds[] = {
     KIND(.method = SUMMARY_KMEANS),
     KIND(.objective = OBJECTIVE_MEDIAN, .half_life = 250),
@@ -103,7 +107,8 @@ static void batches_types_and_restarts_change_nothing(void **state)
     struct summary_batch narrow = stream;
     narrow.rows = (struct rows){unaligned + 1, SCALAR_F32, DIMS, N};
 
-    FOR_EACH_KIND(kind) {
+    FOR_EACH_KIND(kind)
+    {
         struct summary_options hasty = *kind;
         hasty.half_life /= 25;
         check_determinism(kind, &narrow);
@@ -115,7 +120,8 @@ static void batches_types_and_restarts_change_nothing(void **state)
 static void weight_mean_and_variance_are_conserved(void **state)
 {
     (void)state;
-    FOR_EACH_KIND(kind) {
+    FOR_EACH_KIND(kind)
+    {
         struct summary *summary = summary_empty(kind);
         struct summary_options larger = *kind;
         larger.capacity = 200;
@@ -131,7 +137,8 @@ static void it_is_lossless_up_to_capacity_distinct_points(void **state)
 {
     (void)state;
     const double values[] = {0, -0.0, 1, 2, 3, 2, 1, 0, 4};
-    FOR_EACH_KIND(kind) {
+    FOR_EACH_KIND(kind)
+    {
         if (kind->method == SUMMARY_FACILITY)
             continue;
         struct summary_options options = *kind;
@@ -139,7 +146,8 @@ static void it_is_lossless_up_to_capacity_distinct_points(void **state)
         options.capacity = 4;
         struct summary *summary = summary_of(&options, rows_of(values, 1, 8), NULL, 8);
         assert_true(summary_stats(summary).lossless);
-        assert_memory_equal(summary->facilities.weights, ((double[]){3, 2, 2, 1}), sizeof(double[4]));
+        assert_memory_equal(summary->facilities.weights, ((double[]){3, 2, 2, 1}),
+                            sizeof(double[4]));
         feed(summary, rows_of(values + 8, 1, 1), NULL, 8, 1);
         assert_false(summary_stats(summary).lossless);
         summary_free(summary);
@@ -164,7 +172,8 @@ static void units_and_offsets_do_not_matter(void **state)
 {
     (void)state;
     const double expected = N * DIMS / 12.0;
-    FOR_EACH_KIND(kind) {
+    FOR_EACH_KIND(kind)
+    {
         if (kind->method == SUMMARY_FACILITY)
             continue;
         struct summary_options options = *kind;
@@ -182,8 +191,8 @@ static void assert_sane(const struct summary *summary)
     assert_true(cloud->n > 0 && isfinite(summary_stats(summary).weight));
     assert_true(rows_are_means(rows_of(cloud->points, cloud->dims, cloud->n)));
     for (size_t i = 0; i < cloud->n; i++)
-        assert_true(cloud->weights[i] > 0 && isfinite(cloud->weights[i]) && cloud->spreads[i] >= 0 &&
-                    (!cloud->reaches || isfinite(cloud->reaches[i])));
+        assert_true(cloud->weights[i] > 0 && isfinite(cloud->weights[i]) &&
+                    cloud->spreads[i] >= 0 && (!cloud->reaches || isfinite(cloud->reaches[i])));
     cloud_free(cloud);
 }
 
@@ -242,7 +251,8 @@ static void damaged_bytes_are_refused_or_harmless(void **state)
 {
     (void)state;
     const struct summary_batch start = batch_slice(&stream, 0, 200);
-    FOR_EACH_KIND(kind) {
+    FOR_EACH_KIND(kind)
+    {
         struct summary_options small = *kind;
         small.capacity = 6;
         struct encoder good = encoded(summary_of_batch(&small, &start));
