@@ -137,6 +137,12 @@ def test_labels_from_many_sessions_keep_the_files_order(shoal, client):
     )
 
 
+def test_spellings_that_look_alike_are_one_machine(shoal, client):
+    rows = "id,x\nsüd 1,1\nsu\u0308d 1,2\nsüd\u00a01\u00a0,3\n"
+    shoal("add", "{}", "-", "--by", "id", stdin=rows)
+    assert [(s["name"], s["count"]) for s in client.list()["sessions"]] == [("süd 1", 3)]
+
+
 def test_a_column_of_readings_does_not_name_sessions(shoal):
     assert (
         "every reading" in shoal("add", "s", "-", "--by", "x", stdin="x,y\n1.5,2\n", status=1).err

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <uninorm.h>
 
 #include "client/cli/memory.h"
 #include "proto/limits.h"
@@ -101,18 +102,38 @@ void tags_survey(struct tags *tags, struct sheet *sheet, struct source ahead)
     tags->timeline.previous = 0;
 }
 
-static uint32_t find_group(struct tags *tags, struct text key)
+static uint32_t look_up(const struct tags *tags, struct text key)
 {
     const json_t *known = json_object_getn(tags->numbers, key.data, key.size);
-    if (known)
-        return (uint32_t)json_integer_value(known);
-    if (key.size == 0 || key.size > LIMIT_NAME_BYTES || !text_is_printable(key))
-        return NO_GROUP;
-    if (json_object_setn_new(tags->numbers, key.data, key.size,
-                             json_integer((json_int_t)tags->keys.n)))
+    return known ? (uint32_t)json_integer_value(known) : NO_GROUP;
+}
+
+static void remember(const struct tags *tags, struct text key, uint32_t group)
+{
+    if (json_object_setn_new(tags->numbers, key.data, key.size, json_integer(group)) != 0)
         fail_out_of_memory();
-    names_add(&tags->keys, key);
-    return (uint32_t)tags->keys.n - 1;
+}
+
+/* Spellings that look alike, as with a no-break space, are one group. */
+static uint32_t find_group(struct tags *tags, struct text spelling)
+{
+    uint32_t group = look_up(tags, spelling);
+    if (group != NO_GROUP || spelling.size == 0 || spelling.size > LIMIT_NAME_BYTES ||
+        !text_is_printable(spelling))
+        return group;
+    size_t size;
+    char *normal = must(
+        u8_normalize(UNINORM_NFKC, (const uint8_t *)spelling.data, spelling.size, NULL, &size));
+    struct text key = trim_spaces((struct text){normal, size});
+    group = look_up(tags, key);
+    if (group == NO_GROUP && key.size) {
+        group = (uint32_t)tags->keys.n;
+        names_add(&tags->keys, key);
+        remember(tags, key, group);
+    }
+    remember(tags, spelling, group);
+    free(normal);
+    return group;
 }
 
 static char *read_group(struct tags *tags, const struct cell *cell, uint32_t *out)
