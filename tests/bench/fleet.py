@@ -20,7 +20,7 @@ from harness.wire import REQUEST, Client, encode
 DIMS = 8
 SENSORS = 10_000
 SESSIONS = 100_000
-FULL_ROWS = 512  # the most facilities that a session holds by default
+MOST_ROWS = 1500  # to start with; a session holds at most 512 facilities by default
 SECONDS = int(os.environ.get("FLEET_SECONDS", "30"))
 
 
@@ -28,14 +28,14 @@ def readings(n: int) -> Points:
     return np.random.default_rng(0).normal(size=(n, DIMS)).astype(np.float32)
 
 
-def fill(client: Client, n_sessions: int, rows: int) -> None:
-    points = readings(rows)
-    sends = (client.send("add", f"sensor-{i}", points) for i in range(n_sessions))
-    assert sum(reply["accepted"] for reply in client.results(sends, 512)) == n_sessions * rows
+def fill(client: Client, sizes: list[int]) -> None:
+    points = readings(max(sizes))
+    sends = (client.send("add", f"sensor-{i}", points[:rows]) for i, rows in enumerate(sizes))
+    assert sum(reply["accepted"] for reply in client.results(sends, 512)) == sum(sizes)
 
 
 def trickle(port: int) -> list[float]:
-    """Each sensor sends a point a second, evenly spread. Returns the seconds from when each point
+    """Each sensor sends a point a second, at a moment of its own. Returns the seconds from when each point
     was due until it was acknowledged."""
     sensors = [socket.create_connection(("127.0.0.1", port)) for _ in range(SENSORS)]
     waiting = {
@@ -46,13 +46,14 @@ def trickle(port: int) -> list[float]:
     for sensor in sensors:
         sensor.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         poller.register(sensor, select.EPOLLIN)
-    points = readings(65537).tolist()
+    points = np.random.default_rng(1).normal(size=(65537, DIMS)).tolist()
+    order = np.random.default_rng(2).permutation(SENSORS).tolist()
     latencies: list[float] = []
     sent, total, start = 0, SENSORS * SECONDS, time.monotonic()
     while len(latencies) < total:
         assert time.monotonic() - start < SECONDS + 60, "the daemon has stopped answering"
         while sent < total and (due := start + sent / SENSORS) <= time.monotonic():
-            second, number = divmod(sent, SENSORS)
+            second, number = sent // SENSORS, order[sent % SENSORS]
             stamp = {"producer": "run", "seq": second + 1}
             params = [f"sensor-{number}", points[sent % len(points)], stamp]
             sensors[number].sendall(encode([REQUEST, second, "add", params]))
@@ -74,7 +75,7 @@ def run_connections() -> None:
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     with drive.fresh_daemon() as daemon:
         client = daemon.connect()
-        fill(client, SENSORS, FULL_ROWS - 1)
+        fill(client, np.random.default_rng(0).integers(1, MOST_ROWS, SENSORS).tolist())
         cpu, disk = cpu_seconds(daemon.pid), disk_bytes(daemon.pid)
         latencies = 1000 * np.array(trickle(daemon.port))
         cpu, disk = cpu_seconds(daemon.pid) - cpu, disk_bytes(daemon.pid) - disk
@@ -83,8 +84,8 @@ def run_connections() -> None:
 
     Table(
         "A fleet",
-        f"{SENSORS:,} connections each send a point a second (d = {DIMS}) to a full session of "
-        "their own. Times are from when a point was due until it was acknowledged, in ms.",
+        f"{SENSORS:,} connections each send a point a second (d = {DIMS}) to a session of "
+        "their own, most of them full. Times are from when a point was due until it was acknowledged, in ms.",
         [
             "seconds",
             "median",
@@ -113,9 +114,9 @@ def run_sessions() -> None:
     ):
         client = daemon.connect()
         start = time.monotonic()
-        fill(client, SESSIONS, rows)
+        fill(client, [rows] * SESSIONS)
         filled = time.monotonic()
-        fill(client, SESSIONS, 1)
+        fill(client, [1] * SESSIONS)
         revisited = time.monotonic()
         assert client.centers("sensor-0")["count"] == rows + 1
         loaded = client.info()["memory"]["sessions"]
