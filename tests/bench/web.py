@@ -7,8 +7,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from statistics import median
 from typing import NamedTuple
+
+import numpy as np
 
 from bench import drive
 from bench.ports import free_port, wait_until_listening
@@ -65,10 +66,6 @@ def load(target: Target) -> Outcome:
     return Outcome(requests / 1000 / seconds, requests / 1000 / used, p99_ms)
 
 
-def typical(outcomes: tuple[Outcome, ...]) -> Outcome:
-    return Outcome(*map(median, zip(*outcomes, strict=True)))
-
-
 @contextmanager
 def nginx_serving(folder: Path) -> Iterator[tuple[int, int]]:
     """One process, with no log and with open files cached. Yields its pid and port."""
@@ -82,13 +79,19 @@ def nginx_serving(folder: Path) -> Iterator[tuple[int, int]]:
             process.terminate()
 
 
-def load_during_ingest(daemon: Daemon, target: Target, points: Points) -> tuple[float, float]:
-    """The p99, and the millions of points a second that another session took meanwhile."""
+def compare(*targets: Target) -> list[Outcome]:
+    """The medians of several rounds, in which the targets take turns."""
+    rounds = [[load(target) for target in targets] for _ in range(ROUNDS)]
+    return [Outcome(*figures) for figures in np.median(rounds, axis=0).tolist()]
+
+
+def compare_during_ingest(daemon: Daemon, points: Points, *targets: Target) -> list[float]:
+    """Each p99, and the millions of points a second that another session took meanwhile."""
     client = daemon.connect()
     client.create("hose", k=K)
     parts = batches(points, INGEST_ROWS)
     outcomes: list[Outcome] = []
-    loading = threading.Thread(target=lambda: outcomes.extend(load(target) for _ in range(ROUNDS)))
+    loading = threading.Thread(target=lambda: outcomes.extend(compare(*targets)))
     start = time.monotonic()
 
     def paced_adds() -> Iterator[int]:
@@ -100,7 +103,7 @@ def load_during_ingest(daemon: Daemon, target: Target, points: Points) -> tuple[
 
     loading.start()
     accepted = sum(reply["accepted"] for reply in client.results(paced_adds()))
-    return typical(tuple(outcomes)).p99_ms, accepted / 1e6 / (time.monotonic() - start)
+    return [*(each.p99_ms for each in outcomes), accepted / 1e6 / (time.monotonic() - start)]
 
 
 def run() -> None:
@@ -110,7 +113,17 @@ def run() -> None:
         f"Thousand JSON requests a second, from wrk on {CONNECTIONS} connections, against one "
         f"nginx {version} worker that serves the same reply as a file; d = {DIMS}, k = {K}. The "
         "p99, in ms, is taken while another session ingests the millions of points a second shown.",
-        ["call", "bytes", "shoal", "nginx", "ratio", "ratio a CPU-second", "p99", "ingest"],
+        [
+            "call",
+            "bytes",
+            "shoal",
+            "nginx",
+            "ratio",
+            "ratio a CPU-second",
+            "p99",
+            "nginx p99",
+            "ingest",
+        ],
     )
     points = mixture(1_000_000, DIMS, K)
     with drive.fresh_daemon() as daemon, drive.disk_folder() as folder:
@@ -129,8 +142,7 @@ def run() -> None:
                 url = f"http://127.0.0.1:{daemon.http_port}{path_of(session, call)}"
                 ours = Target(daemon.pid, url, folder / f"{call}.lua")
                 theirs = Target(pid, f"http://127.0.0.1:{port}/{call}", folder / "centers.lua")
-                rounds = [(load(ours), load(theirs)) for _ in range(ROUNDS)]
-                shoal, nginx = map(typical, zip(*rounds, strict=True))
+                shoal, nginx = compare(ours, theirs)
                 table.row(
                     f"`{call}`",
                     len(reply),
@@ -138,5 +150,5 @@ def run() -> None:
                     nginx.thousands_per_second,
                     shoal.thousands_per_second / nginx.thousands_per_second,
                     shoal.thousands_per_cpu_second / nginx.thousands_per_cpu_second,
-                    *load_during_ingest(daemon, ours, points),
+                    *compare_during_ingest(daemon, points, ours, theirs),
                 )

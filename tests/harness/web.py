@@ -2,6 +2,7 @@
 
 import json
 import socket
+import ssl
 from collections.abc import Iterator
 from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPMessage, HTTPResponse
@@ -47,9 +48,13 @@ class Reply:
 class Web:
     """Keywords are headers, with _ for -. A body that is not bytes goes as JSON."""
 
-    def __init__(self, port: int) -> None:
+    def __init__(self, port: int, tls: ssl.SSLContext | None = None) -> None:
         self.connection = HTTPConnection("127.0.0.1", port, TIMEOUT_SECONDS)
         self.connection.connect()
+        if tls:
+            self.connection.sock = tls.wrap_socket(
+                self.connection.sock, server_hostname="127.0.0.1"
+            )
         self.connection.auto_open = False
         self.socket: socket.socket = self.connection.sock
 

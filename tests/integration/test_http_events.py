@@ -88,6 +88,11 @@ def test_a_slow_listener_gets_every_event_in_order(web, client):
     assert rows == [2 + 6 * spell + offset for spell in range(2000) for offset in (0, 5)]
 
 
+def test_a_head_request_starts_no_stream(web):
+    assert web.request("HEAD", path_of("s", "events")).status == 200
+    assert web.get("/v1/ping").result == "pong"
+
+
 def test_heartbeats_keep_a_quiet_stream_open_past_the_timeout(start_daemon):
     with Web(start_daemon("--http-timeout", "1").http_port) as listener:
         blocks = list(islice(listener.listen(path_of("s", "events")), 4))

@@ -77,6 +77,10 @@ def test_a_body_past_the_limit_is_413_before_it_is_sent(web, kind, limit):
     assert web.post(path_of("s", "points"), **headers).refusal == (413, "too_large")
 
 
+def test_a_client_that_sends_on_regardless_still_reads_its_413(web):
+    assert web.post(path_of("s", "points"), b" " * (17 << 20)).refusal == (413, "too_large")
+
+
 def test_a_chunked_body_past_the_limit_is_413(web):
     spaces = iter([b" " * (1 << 20)] * 17)
 

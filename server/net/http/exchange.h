@@ -26,8 +26,11 @@ struct exchange {
 
     struct head head;
     enum method method;
+    bool is_head; /* which `method` shows as GET */
     struct http_route route;
     enum format body_format, reply_format;
+    bool wants_body;
+    bool cut_short; /* it is answered without its body being read */
     struct pack body;
     size_t body_bytes; /* its share of the site's */
     struct pairs options;
@@ -49,11 +52,7 @@ struct exchange {
 /* NULL if memory runs out. */
 struct exchange *exchange_new(struct site *site, struct MHD_Connection *connection);
 
-/* For the first and the third, MHD_NO closes the connection. */
-enum MHD_Result exchange_begin(struct exchange *exchange, const char *method, const char *path);
-/* False if the piece of the body was not wanted. */
-bool exchange_receive(struct exchange *exchange, struct text piece);
-/* Goes as far as it can without waiting. */
+/* Once the request is in: goes as far as it can without waiting. MHD_NO closes the connection. */
 enum MHD_Result exchange_advance(struct exchange *exchange);
 
 void exchange_suspend(struct exchange *exchange);

@@ -39,7 +39,8 @@ const char *guard_trusted_origin(const struct config *config, const struct head 
 int guard_check(const struct config *config, const struct head *head, bool may_be_linked,
                 struct error *error)
 {
-    if (head->host && !is_own_host(config, head->host))
+    /* Under TLS, a browser has checked the name against the certificate. */
+    if (head->host && !config->tls_cert && !is_own_host(config, head->host))
         return error_set(error, SHOAL_EFORBIDDEN,
                          "\"%.*s\" is not a name of this server; use its IP address, or add the "
                          "name to http-hosts in its config",

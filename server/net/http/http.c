@@ -8,7 +8,8 @@
 #include <utlist.h>
 
 #include "base/failure.h"
-#include "net/http/exchange.h"
+#include "net/http/intake.h"
+#include "net/http/linger.h"
 
 #define TICK_MS 250
 #define MIN_BODY_BYTES_PER_MS 8 /* a body that comes more slowly uses up the timeout */
@@ -29,6 +30,7 @@ struct http {
     struct MHD_Daemon *daemon;
     struct socket_address address;
     struct client *clients;
+    struct lingering lingering;
     uv_tcp_t listener;
     uv_poll_t events;
     uv_timer_t tick;
@@ -95,25 +97,28 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         client->deadline_ms = fresh_deadline(http);
         if (client->credentials && http->site.config->tls_ca)
             client->exchange->caller.identity = tls_client_identity(tls_session(connection));
-        return exchange_begin(client->exchange, method, path);
+        return intake_head(client->exchange, method, path);
     }
     if (*size == 0) {
         client->deadline_ms = NEVER;
         return exchange_advance(client->exchange);
     }
-    if (exchange_receive(client->exchange, (struct text){piece, *size}))
+    if (intake_body(client->exchange, (struct text){piece, *size}))
         client->deadline_ms += *size / MIN_BODY_BYTES_PER_MS;
     *size = 0;
     return MHD_YES;
 }
 
-static void on_request_over(void *http, struct MHD_Connection *connection, void **slot,
+static void on_request_over(void *context, struct MHD_Connection *connection, void **slot,
                             enum MHD_RequestTerminationCode how)
 {
     (void)connection, (void)how;
+    struct http *http = context;
     struct client *client = *slot;
     if (!client || !client->exchange)
         return;
+    if (client->exchange->cut_short)
+        lingering_add(&http->lingering, http->site.loop, client->socket);
     exchange_end(client->exchange);
     client->exchange = NULL;
     client->deadline_ms = fresh_deadline(http);
@@ -145,6 +150,7 @@ static void on_tick(uv_timer_t *tick)
         else
             exchange_tick(client->exchange);
     }
+    lingering_expire(&http->lingering, uv_now(tick->loop));
     http->site.due = true;
 }
 

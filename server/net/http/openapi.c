@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <jansson.h>
+#include <math.h>
 
 #include "net/http/head.h"
 #include "net/http/route.h"
@@ -12,15 +13,18 @@ static json_t *reference(const char *section, const char *name, const char *suff
     return json_pack("{ss++++}", "$ref", "#/components/", section, "/", name, suffix);
 }
 
+static json_t *bound(double number)
+{
+    return number == floor(number) ? json_integer((json_int_t)number) : json_real(number);
+}
+
+/* Many tools read the document as YAML, in which 1e100 is text, so extreme bounds are left out. */
 static json_t *number_schema(const struct option_spec *spec)
 {
-    bool whole = spec->type == OPTION_TYPE_INTEGER;
-    json_t *most = spec->max == OPTION_UNBOUNDED ? NULL
-                   : whole                       ? json_integer((json_int_t)spec->max)
-                                                 : json_real(spec->max);
-    return json_pack("{ss so so*}", "type", whole ? "integer" : "number", "minimum",
-                     whole ? json_integer((json_int_t)spec->min) : json_real(spec->min), "maximum",
-                     most);
+    return json_pack("{ss so so*}", "type",
+                     spec->type == OPTION_TYPE_INTEGER ? "integer" : "number", "minimum",
+                     bound(spec->min < 1e-4 ? 0 : spec->min), "maximum",
+                     spec->max < 1e15 ? bound(spec->max) : NULL);
 }
 
 static json_t *choices_schema(const struct option_spec *spec)

@@ -6,8 +6,8 @@
 
 #include "proto/message.h"
 
-/* libmicrohttpd's reader for the response of an exchange whose watch is running. */
-ssize_t stream_read(void *exchange, uint64_t position, char *buffer, size_t size);
+/* libmicrohttpd's reader for a response. Its context is an exchange whose watch is running. */
+ssize_t stream_read(void *context, uint64_t position, char *buffer, size_t size);
 
 /* Cuts a message off the front of a caller's output. False at its end. */
 bool stream_take_message(struct text *rest, struct message *out);
