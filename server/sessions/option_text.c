@@ -64,7 +64,7 @@ void option_pack_typed(enum option_id option, const char *text, struct pack *pac
 {
     enum option_type type = option_specs[option].type;
     struct text whole = text_of(text);
-    if (type == OPTION_TYPE_TEXT || type == OPTION_TYPE_NAME)
+    if (type == OPTION_TYPE_TEXT || type == OPTION_TYPE_NAME || option == OPTION_NAMES)
         pack_text(pack, whole);
     else if (type == OPTION_TYPE_FLAG && (text_is(whole, "true") || text_is(whole, "false")))
         pack_bool(pack, text_is(whole, "true"));
