@@ -6,6 +6,7 @@
 #include "engine/solve/model.h"
 
 #define NO_ID INT64_MAX
+#define KIN_RADII 3
 
 struct heir {
     uint32_t cluster; /* in the draft */
@@ -14,19 +15,33 @@ struct heir {
     double weight;
 };
 
+struct neighbour {
+    uint32_t cluster;
+    double dist_sq;
+};
+
+/* The cluster of `among` that is nearest to one of `model`. */
+static int find_neighbour(const struct model *model, size_t cluster, const struct model *among,
+                          struct neighbour *out)
+{
+    const struct rows center = rows_of(model->centers + cluster * model->dims, model->dims, 1);
+    return finder_search(&among->finder, center,
+                         &(struct matches){&out->cluster, &out->dist_sq, NULL});
+}
+
 static int inherit(const struct model *draft, const struct model *previous, struct heir *heirs)
 {
     for (size_t old = 0; old < previous->k; old++) {
-        uint32_t nearest;
-        double dist_sq;
-        const struct rows center = rows_of(previous->centers + old * draft->dims, draft->dims, 1);
-        int error =
-            finder_search(&draft->finder, center, &(struct matches){&nearest, &dist_sq, NULL});
-        if (error)
+        struct neighbour next, back;
+        int error = find_neighbour(previous, old, draft, &next);
+        if (error || (error = find_neighbour(draft, next.cluster, previous, &back)))
             return error;
-        if (dist_sq < heirs[nearest].dist_sq) {
-            heirs[nearest].id = previous->ids[old];
-            heirs[nearest].dist_sq = dist_sq;
+        /* A cluster that is gone leaves nothing to a distant one that came from elsewhere. */
+        const double reach = KIN_RADII * (previous->radii[old] + draft->radii[next.cluster]);
+        const bool kin = back.cluster == old || next.dist_sq <= reach * reach;
+        if (kin && next.dist_sq < heirs[next.cluster].dist_sq) {
+            heirs[next.cluster].id = previous->ids[old];
+            heirs[next.cluster].dist_sq = next.dist_sq;
         }
     }
     return 0;
