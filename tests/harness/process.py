@@ -1,13 +1,17 @@
-"""What a running process has used, from /proc."""
+"""What a running process has used."""
 
+import ctypes
 import re
+import time
 from pathlib import Path
 
 
 def cpu_seconds(pid: int) -> float:
-    """User and system time of all its living threads, to the nanosecond."""
-    threads = Path(f"/proc/{pid}/task").glob("*/schedstat")
-    return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
+    """User and system time of all its threads, those that have ended too."""
+    clock = ctypes.c_int()
+    status = ctypes.CDLL(None).clock_getcpuclockid(pid, ctypes.byref(clock))
+    assert status == 0
+    return time.clock_gettime(clock.value)
 
 
 def memory_bytes(pid: int, kind: str = "VmRSS") -> int:

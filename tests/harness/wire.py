@@ -59,7 +59,9 @@ class Client:
             self.socket = tls.wrap_socket(self.socket, server_hostname="127.0.0.1")
         self.notifications: list[tuple[str, Any]] = []
         self._packer = msgpack.Packer(default=_pack_numpy, autoreset=False)
-        self._unpacker = msgpack.Unpacker(object_hook=_unpack_numpy, max_buffer_size=1 << 30)
+        self._unpacker = msgpack.Unpacker(
+            object_hook=_unpack_numpy, max_buffer_size=1 << 30, strict_map_key=False
+        )
         self._replies: dict[int, tuple[Any, Any]] = {}
         self._last_id = 0
 
@@ -107,6 +109,14 @@ class Client:
             if len(in_flight) == window:
                 yield self.result(in_flight.popleft())
         yield from map(self.result, in_flight)
+
+    def notification(self, method: str) -> Any:
+        """Waits for the next notification, which must be of this method, and returns its params."""
+        while not self.notifications:
+            self._receive()
+        received, params = self.notifications.pop(0)
+        assert received == method, (received, params)
+        return params
 
     def unclaimed_replies(self) -> list[int]:
         """The ids of replies that have arrived, but that `result` was not asked for."""

@@ -1,6 +1,7 @@
 """Fixtures. A sanitizer's report, a crash or an unclean stop of any daemon fails its test."""
 
 import itertools
+import textwrap
 from contextlib import ExitStack
 
 import numpy as np
@@ -12,7 +13,7 @@ from harness.paths import DATA
 from harness.web import Web
 from shoal import Client
 
-pytest.register_assert_rewrite("producers", "python_client", "talk")
+pytest.register_assert_rewrite("producers", "python_client", "talk", "watcher")
 
 
 @pytest.fixture
@@ -21,6 +22,18 @@ def start_daemon(tmp_path):
     databases = (tmp_path / f"shoal-{number}.db" for number in itertools.count())
     with ExitStack() as daemons:
         yield lambda *flags: daemons.enter_context(Daemon(next(databases), *flags))
+
+
+@pytest.fixture
+def start_configured(start_daemon, tmp_path):
+    """Starts a daemon with the given text as its config file."""
+
+    def start(text):
+        config = tmp_path / "shoal.conf"
+        config.write_text(textwrap.dedent(text))
+        return start_daemon("--config", str(config))
+
+    return start
 
 
 @pytest.fixture

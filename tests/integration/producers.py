@@ -55,6 +55,18 @@ class Producer:
             assert error.code == "storage", error
 
 
+class Merger(Producer):
+    """Each of its calls merges the same sources into the session."""
+
+    def __init__(self, session, sources):
+        super().__init__("merger", session, 0)
+        self.sources = sources
+
+    def send(self, client, seq):
+        self.sent = max(self.sent, seq)
+        return client.send("merge", self.session, self.sources, producer=self.name, seq=seq)
+
+
 def by_session(producers):
     ordered = sorted(producers, key=lambda producer: producer.session)
     groups = itertools.groupby(ordered, lambda producer: producer.session)

@@ -9,14 +9,25 @@ from talk import feed
 POINTS = np.concatenate([mixture(20_000, 6, 30), mixture(20_000, 6, 30, by_cluster=True, seed=1)])
 POINTS[::997, 2] = np.nan
 WEIGHTS = np.random.default_rng(0).uniform(0, 3, len(POINTS))
+TIMES = 1.7e9 + np.arange(len(POINTS)) + np.random.default_rng(1).normal(0, 500, len(POINTS))
+TIMES[500::1009] -= 1e6  # too old, where there is a half-life
+
+SMALL = {"k": 8, "capacity": 256}
+OPTIONS = {
+    "kmeans": SMALL,
+    "median, given scale": {**SMALL, "objective": "median", "scale": [1, 2, 3, 4, 5, 6]},
+    "center": {**SMALL, "objective": "center"},
+    "learned scale, decay": {**SMALL, "scale": "standard", "half_life": 2000},
+    "phased, decay": {**SMALL, "method": "phased", "half_life": 2000},
+    "coreset, learned scale": {**SMALL, "method": "coreset", "scale": "standard"},
+    "facility": {"method": "facility", "facility_cost": 3000},
+    "sites": {"method": "facility", "sites": POINTS[1:61], "site_costs": 1000 + 999 * WEIGHTS[:60]},
+}
 
 
-@pytest.fixture(
-    params=[{"capacity": 256}, {"method": "facility", "facility_cost": 3000}],
-    ids=["kmeans", "facility"],
-)
+@pytest.fixture(params=OPTIONS)
 def options(request):
-    return request.param
+    return OPTIONS[request.param]
 
 
 @pytest.fixture
@@ -29,7 +40,7 @@ def expected(client, options):
 
 
 def add(client, rows, name="s"):
-    client.add(name, POINTS[rows], weights=WEIGHTS[rows])
+    client.add(name, POINTS[rows], weights=WEIGHTS[rows], time=TIMES[rows])
 
 
 def pieces(rng, n):
@@ -42,7 +53,7 @@ def pieces(rng, n):
 def test_batch_sizes_and_point_forms_do_not_matter(client, rng, expected):
     for i, rows in enumerate(pieces(rng, 60)):
         points = [POINTS[rows], POINTS[rows].astype("<f8"), POINTS[rows].tolist()][i % 3]
-        client.add("s", points, weights=WEIGHTS[rows].tolist())
+        client.add("s", points, weights=WEIGHTS[rows].tolist(), time=TIMES[rows].tolist())
 
     assert client.summary("s") == expected
 

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 import pytest
 
 from harness.wire import CallError
-from producers import Producer, assert_each_point_counts_once, assert_nothing_lost
-from talk import column, refused
+from producers import Merger, Producer, assert_each_point_counts_once, assert_nothing_lost
+from talk import close_to, clusters, column, fill, refused
 
 
 @pytest.fixture
@@ -80,6 +80,71 @@ def test_a_hundred_kills_under_load_lose_no_point_and_count_none_twice(daemon, p
                 assert_each_point_counts_once(client, producers)
 
 
+def kill_under_load(daemon, producers, rng, rounds):
+    """Returns a connection to the last daemon, which has been sent all that was unacknowledged."""
+    for _ in range(rounds):
+        with load(daemon, producers, 100):
+            time.sleep(rng.uniform(0, 0.08))
+            daemon.kill()
+        daemon.start()
+    client = daemon.connect()
+    for producer in producers:
+        producer.run(client, 0)
+    return client
+
+
+@pytest.mark.parametrize("rows", [7, 400], ids=["journal", "snapshots"])
+def test_kills_under_load_leave_every_method_as_if_undisturbed(daemon, client, rng, rows):
+    sessions = {
+        "median": {"k": 4, "objective": "median"},
+        "center": {"k": 4, "objective": "center"},
+        "phased": {"k": 4, "method": "phased"},
+        "coreset": {"k": 4, "method": "coreset"},
+        "scaled": {"k": 4, "scale": "standard", "pin_after": 300},
+        "sites": {"method": "facility", "sites": rng.uniform(0, 7000, (20, 4)), "facility_cost": 9},
+    }
+    for name, options in sessions.items():
+        client.create(name, **options)
+        client.create(f"undisturbed {name}", **options)
+    producers = [Producer("g", name, rows) for name in sessions]
+
+    client = kill_under_load(daemon, producers, rng, 8)
+
+    for producer in producers:
+        twin = Producer("g", f"undisturbed {producer.session}", rows)
+        twin.run(client, producer.sent)
+        assert client.summary(producer.session) == client.summary(twin.session)
+
+
+def test_kills_under_load_keep_each_point_once(daemon, client, rng):
+    producers = [Producer("trickle", "slow", 3), Producer("hose", "bulk", 1000)]
+    for producer in producers:
+        client.create(producer.session, k=1, keep="points")
+
+    client = kill_under_load(daemon, producers, rng, 10)
+
+    for producer in producers:
+        model = client.centers(producer.session, on="kept")
+        labels = client.labels(producer.session, limit=1_000_000, packed=True)["labels"]
+        assert clusters(model) == close_to(
+            [[*producer.weighted_sum / producer.weight, producer.weight]]
+        )
+        assert labels.tolist() == [0] * (producer.sent * producer.rows)
+
+
+def test_kills_under_load_apply_each_merge_wholly_and_once(daemon, client, rng):
+    for name in "ab":
+        fill(client, name, rng.normal(size=(500, 2)), k=1, capacity=64, keep="points")
+    merger = Merger("total", ["a", "b"])
+
+    client = kill_under_load(daemon, [merger], rng, 10)
+
+    total = 1000 * merger.sent
+    assert client.describe("total")["count"] == total
+    assert client.centers("total")["weights"] == [total]
+    assert client.centers("total", on="kept")["weights"] == [total]
+
+
 @pytest.mark.threaded
 def test_reads_beside_writes_see_whole_batches(daemon, client, producers):
     with load(daemon, producers, 40):
@@ -112,7 +177,15 @@ def test_a_failed_commit_changes_nothing_and_the_daemon_recovers(daemon, client,
 @pytest.mark.threaded
 @pytest.mark.parametrize(
     "call",
-    [("create", "new"), ("add", "new", [1]), ("configure", "s", {"k": 1}), ("drop", "s")],
+    [
+        ("create", "new"),
+        ("add", "new", [1]),
+        ("configure", "s", {"k": 1}),
+        ("drop", "s"),
+        ("copy", "s", "new"),
+        ("merge", "new", ["s"]),
+        ("pin", "s"),
+    ],
     ids=lambda call: call[0],
 )
 def test_any_write_that_cannot_be_stored_is_undone(daemon, client, call):
@@ -125,6 +198,7 @@ def test_any_write_that_cannot_be_stored_is_undone(daemon, client, call):
 
     [session] = client.list()["sessions"]
     assert (session["name"], session["count"], session["options"]["k"]) == ("s", 2, 2)
+    assert not client.describe("s")["pinned"]
     with refused("no_session"):
         client.describe("new")
 

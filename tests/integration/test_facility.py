@@ -5,7 +5,7 @@ import pytest
 
 from harness import oracle
 from harness.streams import batches, mixture
-from talk import close_to, column, refused
+from talk import close_to, column, fill, refused
 
 OPTIONS = {"method": "facility", "facility_cost": 200}
 POINTS = mixture(6000, 3, 10)
@@ -92,3 +92,65 @@ def test_k_is_refused(client):
     for method in ("centers", "configure"):
         with refused("invalid", "k"):
             client.call(method, "s", k=3)
+
+
+@pytest.mark.parametrize(
+    ("options", "naming"),
+    [
+        ({"half_life": 60}, "half_life"),
+        ({"objective": "median"}, "objective"),
+        ({"pin_after": 10}, "pin_after"),
+        ({"scale": "standard"}, "scale"),
+        ({"site_costs": [1]}, "sites"),
+        ({"sites": [[0], [1]], "site_costs": [1]}, "site_costs"),
+        ({"sites": [[0], [1]], "site_costs": [1, -1]}, "site_costs"),
+        ({"sites": [[0], [1, 2]]}, "sites"),
+        ({"sites": [[0], [np.nan]]}, "sites"),
+        ({"sites": [[0], [1]], "dims": 2}, "sites"),
+    ],
+    ids=str,
+)
+def test_options_that_make_no_sense_for_facilities_are_named(client, options, naming):
+    with refused("invalid", naming):
+        client.create("s", **OPTIONS, **options)
+
+
+def test_facilities_open_only_at_sites_and_are_charged_their_true_costs(client, restart, rng):
+    sites, costs = rng.uniform(-10, 10, (40, 3)), rng.uniform(20, 900, 40)
+    client.create("s", method="facility", sites=sites, site_costs=costs)
+
+    reply = client.add("s", POINTS, assign=True)
+
+    client = restart()
+    centers, model = open_facilities(client), client.centers("s")
+    opened, offsets = oracle.nearest(centers, sites)
+    distances = np.linalg.norm(POINTS - centers[reply["labels"]], axis=1)
+    assert not offsets.any() and len(set(opened)) == len(opened) > 5
+    np.testing.assert_allclose(reply["distances"], distances, rtol=1e-6)
+    assert model["opening_cost"] == close_to(costs[opened].sum())
+    assert model["cost"] == close_to(costs[opened].sum() + distances.sum(), rel=1e-6)
+
+
+def test_a_cheap_site_is_preferred_to_a_dear_one_a_little_nearer(client):
+    options = {"method": "facility", "sites": column(0, 1), "site_costs": [1e12, 1]}
+
+    fill(client, "s", column(0) * 20, **options)
+
+    assert [1] in client.centers("s")["centers"]
+    assert client.centers("s")["cost"] == 21
+
+
+@pytest.mark.parametrize("with_sites", [False, True], ids=["uniform", "sites"])
+def test_shuffled_input_costs_under_twice_the_optimum_on_average(client, rng, with_sites):
+    points = mixture(200 if with_sites else 12, 2, 4).astype(float)
+    sites = rng.uniform(-10, 10, (12, 2)) if with_sites else points
+    costs = rng.uniform(20, 200, 12) if with_sites else np.full(12, 5.0)
+    options = {"sites": sites, "site_costs": costs} if with_sites else {"facility_cost": 5}
+    optimum = oracle.best_facility_cost(points, sites, costs)
+
+    ratios = []
+    for seed in range(30):
+        fill(client, str(seed), rng.permutation(points), method="facility", seed=seed, **options)
+        ratios.append(client.centers(str(seed))["cost"] / optimum)
+
+    assert min(ratios) >= 1 - 1e-9 and np.mean(ratios) <= 2

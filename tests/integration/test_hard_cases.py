@@ -4,10 +4,22 @@ import math
 import struct
 
 import numpy as np
+import pytest
 
 from harness.streams import batches
 from harness.wire import encode
-from talk import close_to, clusters, column, feed, mean_of, refused, rejected_rows
+from talk import (
+    close_to,
+    clusters,
+    column,
+    export,
+    feed,
+    fill,
+    import_parts,
+    mean_of,
+    refused,
+    rejected_rows,
+)
 
 
 def test_a_query_before_any_point_is_empty(client):
@@ -181,3 +193,64 @@ def test_records_are_read_by_field_name(client):
     [[row, reason]] = reply["errors"]
     assert row == 2 and "rpm" in reason
     assert client.centers("s")["centers"] == [[21, 1000]]
+
+
+def test_a_merge_through_export_drops_no_spread(client, start_daemon):
+    other = start_daemon().connect()
+    fill(client, "low", column(*range(10_000)), k=1, capacity=64)
+    fill(other, "high", column(*range(10_000, 20_000)), k=1, capacity=64)
+
+    import_parts(other, "low", export(client, "low"))
+    other.merge("all", ["low", "high"])
+
+    model = other.centers("all")
+    assert clusters(model) == close_to([[9999.5, 20_000]])
+    assert model["cost"] == close_to(666_666_665_000)
+
+
+def test_a_scale_decides_the_clusters_and_centers_keep_their_units(client):
+    points = [[100_000, 1], [100_400, 1], [100_000, 5], [100_400, 5]]
+    fill(client, "s", points, k=2, scale=[1000, 1])
+
+    model = client.centers("s")
+
+    assert clusters(model) == close_to([[100_200, 1, 2], [100_200, 5, 2]])
+    assert model["radii"] == close_to([0.2, 0.2])
+
+
+def test_sentinels_outside_the_range_are_rejected(client):
+    client.create("s", k=1, ranges=[-40, 60])
+
+    client.add("s", column(20, -127, 22, 85, 65535))
+
+    assert client.centers("s")["centers"] == [[21]]
+    assert client.describe("s")["rejected_by_reason"] == {"out_of_range": 3}
+
+
+@pytest.mark.parametrize("rows", [[(0, 0), (30, 60)], [(30, 60), (0, 0)]], ids=["in order", "late"])
+def test_a_row_counts_by_its_own_time(client, rows):
+    client.create("s", k=1, half_life=60)
+
+    for value, time in rows:
+        client.add("s", [value], time=time)
+
+    assert clusters(client.centers("s")) == close_to([[20, 1.5]])
+
+
+def test_a_score_is_the_distance_in_radii_of_the_nearest_cluster(client):
+    fill(client, "s", [[-1, 0], [1, 0], [90, 0], [110, 0]] * 100, k=2)
+
+    answer = client.assign("s", [[0, 5], [105, 0]], explain=True)
+
+    assert answer["distances"] == close_to([5, 5])
+    assert answer["scores"] == close_to([5, 0.5])
+    assert answer["shares"] == close_to([[0, 1], [1, 0]])
+
+
+def test_a_pinned_model_never_learns_a_lasting_fault(client):
+    fill(client, "s", column(9, 11) * 500, k=1)
+    client.pin("s")
+
+    replies = client.results(client.send("add", "s", [50], assign=True) for _ in range(1000))
+
+    assert [reply["scores"] for reply in replies] == close_to([[40]] * 1000)

@@ -1,28 +1,16 @@
 """The daemon's start and stop."""
 
-import subprocess
 from contextlib import suppress
 
 import pytest
 
-from harness.paths import SHOALD
 from harness.streams import mixture
-from harness.wire import TIMEOUT_SECONDS, CallError
-
-
-def shoald(*flags):
-    words = [SHOALD, "--http", "off", *flags]
-    return subprocess.run(words, capture_output=True, text=True, timeout=TIMEOUT_SECONDS)
-
-
-def assert_start_fails(db, address, naming):
-    outcome = shoald("--db", db, "--listen", address)
-    assert outcome.returncode == 1
-    assert str(naming) in outcome.stderr and "Sanitizer" not in outcome.stderr
+from harness.wire import CallError
+from talk import failed_start, shoald
 
 
 def test_a_port_in_use_is_named(daemon, client, tmp_path):
-    assert_start_fails(tmp_path / "other.db", daemon.address, naming=daemon.address)
+    assert daemon.address in failed_start(tmp_path / "other.db", daemon.address)
 
     assert client.ping() == "pong"
 
@@ -30,7 +18,7 @@ def test_a_port_in_use_is_named(daemon, client, tmp_path):
 def test_a_second_daemon_is_locked_out_of_the_database(daemon, client):
     client.add("s", [1])
 
-    assert_start_fails(daemon.db, "127.0.0.1:0", naming=daemon.db)
+    assert str(daemon.db) in failed_start(daemon.db, "127.0.0.1:0")
 
     client.add("s", [2])
     assert daemon.restart(kill=True).describe("s")["count"] == 2
@@ -40,7 +28,7 @@ def test_a_file_that_is_no_database_is_left_alone(tmp_path):
     notes = tmp_path / "notes.txt"
     notes.write_text("not a database\n" * 100)
 
-    assert_start_fails(notes, "127.0.0.1:0", naming=notes)
+    assert str(notes) in failed_start(notes, "127.0.0.1:0")
 
     assert notes.read_text() == "not a database\n" * 100
 
