@@ -5,18 +5,25 @@ from collections.abc import Callable
 
 from bench import (
     assign,
+    automatic_k,
     clients,
     commits,
+    decay,
+    facility,
     fleet,
     ingest,
+    kept,
     machine,
     memory,
+    merge,
+    methods,
+    objectives,
     small_calls,
     solve,
     tls,
     web,
 )
-from bench.workloads import select_workloads
+from bench.workloads import real_workloads, select_workloads
 
 
 def main() -> None:
@@ -32,6 +39,14 @@ def main() -> None:
         "fleet": fleet.run_connections,
         "sessions": fleet.run_sessions,
         "tls": tls.run,
+        "methods": lambda: methods.run(real_workloads(arguments.sets)),
+        "objectives": lambda: objectives.run(real_workloads(arguments.sets)),
+        "facility": facility.run,
+        "merge": lambda: merge.run(select_workloads(arguments.sets)),
+        "kept": lambda: kept.run(real_workloads(arguments.sets)),
+        "auto": lambda: automatic_k.run(real_workloads(arguments.sets)),
+        "drift": lambda: decay.run_drift(real_workloads(arguments.sets)),
+        "decay": lambda: decay.run_speed(select_workloads(arguments.sets)),
     }
     parser = argparse.ArgumentParser(prog="bench", description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"of {', '.join(sections)}; default: all")

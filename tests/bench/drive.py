@@ -8,6 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from harness.daemon import Daemon
 from harness.paths import CACHE
@@ -50,19 +51,35 @@ def _pipeline(client: Client, sends: Iterable[Callable[[], int]]) -> None:
             client.result(sent.result())
 
 
-def add(client: Client, session: str, points: Points, passes: int = 1) -> None:
+def add(
+    client: Client, session: str, points: Points, passes: int = 1, times: Points | None = None
+) -> None:
     """Returns when every batch has been acknowledged."""
     send = partial(client.send, "add", session, producer=f"run-{next(_serial)}")
-    numbered = enumerate(bulk_batches(points) * passes, start=1)
-    _pipeline(client, (partial(send, batch, seq=seq) for seq, batch in numbered))
+    parts = bulk_batches(points)
+    stamps: list[Any] = [None] * len(parts) if times is None else batches(times, len(parts[0]))
+    numbered = enumerate(list(zip(parts, stamps, strict=True)) * passes, start=1)
+    _pipeline(client, (partial(send, part, time=time, seq=seq) for seq, (part, time) in numbered))
 
 
-def learn(client: Client, points: Points, k: int, passes: int = 1) -> str:
-    """Streams into a new session that has default options but for k, and returns its name."""
+def learn(
+    client: Client,
+    points: Points,
+    k: int | None,
+    passes: int = 1,
+    times: Points | None = None,
+    **options: Any,
+) -> str:
+    """Streams into a new session, whose other options are the defaults, and returns its name."""
     session = f"session-{next(_serial)}"
-    client.create(session, k=k)
-    add(client, session, points, passes)
+    client.create(session, k=k, **options)
+    add(client, session, points, passes, times)
     return session
+
+
+def centers(client: Client, session: str, **options: Any) -> Points:
+    found: Points = client.centers(session, packed=True, **options)["centers"]
+    return found
 
 
 def assign(client: Client, session: str, points: Points) -> None:

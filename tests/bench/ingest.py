@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from bench import drive, peers
+from bench import drive, offline, peers
 from bench.table import Cell, Table
 from bench.timing import median_timed
 from bench.workloads import Workload, lengthened
@@ -15,12 +15,12 @@ def measure(workload: Workload) -> list[Cell]:
     with drive.fresh_daemon() as daemon:
         client = daemon.connect()
         shoal = median_timed(partial(drive.learn, client, stream, k), daemon.pid)
-        centers = client.centers(drive.learn(client, points, k), packed=True)["centers"]
+        centers = drive.centers(client, drive.learn(client, points, k))
     peer, peer_rows = min(
         (median_timed(partial(peers.minibatch_centers, stream, k, rows)), rows)
         for rows in peers.MINIBATCH_ROWS
     )
-    offline = peers.offline_cost(points, k)
+    reference = offline.kmeans_cost(points, k)
     millions = len(stream) / 1e6
     return [
         points.shape[1],
@@ -29,8 +29,8 @@ def measure(workload: Workload) -> list[Cell]:
         millions / shoal.wall,
         millions / peer.cpu,
         peer.cpu / shoal.cpu,
-        oracle.cost(points, centers) / offline,
-        oracle.cost(points, peers.minibatch_centers(points, k, peer_rows)) / offline,
+        oracle.cost(points, centers) / reference,
+        oracle.cost(points, peers.minibatch_centers(points, k, peer_rows)) / reference,
     ]
 
 

@@ -47,3 +47,12 @@ def select_workloads(words: list[str]) -> list[Workload]:
     for dims, k in [(4, 10), (16, 100), (128, 256)]:
         workloads += [simulated(dims, k), simulated(dims, k, by_cluster=True)]
     return [each for each in workloads if not words or any(word in each.name for word in words)]
+
+
+def real_workloads(words: list[str]) -> list[Workload]:
+    """The real streams among those selected; if there are none, the typical simulated one."""
+    return [each for each in select_workloads(words) if each.name in REAL_STREAMS] or [TYPICAL]
+
+
+def at_k_100(workloads: list[Workload]) -> list[Workload]:
+    return [each for each in workloads if each.k == 100]
