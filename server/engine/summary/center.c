@@ -68,22 +68,5 @@ static int consolidate(struct online *online, uint32_t goal, uint64_t row)
     return error;
 }
 
-static int center_init(struct summary *summary, const struct summary_options *options)
-{
-    (void)options;
-    static const struct policy policy = {.reduce = consolidate, .join = join};
-    ((struct online *)summary)->policy = &policy;
-    return 0;
-}
-
-const struct method method_center = {
-    .size = sizeof(struct online),
-    .init = center_init,
-    .fini = online_fini,
-    .adopt = online_adopt,
-    .add = online_add,
-    .revise = online_revise,
-    .stats = online_stats,
-    .encode = online_encode,
-    .decode = online_decode,
-};
+static const struct policy policy = {.reduce = consolidate, .join = join};
+const struct method method_center = ONLINE_METHOD(&policy);

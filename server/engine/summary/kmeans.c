@@ -27,22 +27,5 @@ static int consolidate(struct online *online, uint32_t goal, uint64_t row)
     return error;
 }
 
-static int kmeans_init(struct summary *summary, const struct summary_options *options)
-{
-    (void)options;
-    static const struct policy policy = {.reduce = consolidate};
-    ((struct online *)summary)->policy = &policy;
-    return 0;
-}
-
-const struct method method_kmeans = {
-    .size = sizeof(struct online),
-    .init = kmeans_init,
-    .fini = online_fini,
-    .adopt = online_adopt,
-    .add = online_add,
-    .revise = online_revise,
-    .stats = online_stats,
-    .encode = online_encode,
-    .decode = online_decode,
-};
+static const struct policy policy = {.reduce = consolidate};
+const struct method method_kmeans = ONLINE_METHOD(&policy);

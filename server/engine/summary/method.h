@@ -31,8 +31,9 @@ struct revision {
 };
 
 struct method {
-    size_t size; /* of the method's state, which starts zeroed */
-    /* May be NULL. */
+    size_t size;                 /* of the method's state, which starts zeroed */
+    const struct policy *policy; /* for the methods of online.h */
+    /* Each may be NULL. */
     int (*init)(struct summary *summary, const struct summary_options *options);
     void (*fini)(struct summary *summary);
 

@@ -18,6 +18,11 @@
 #define MAX_SLICE_ROWS 2048
 #define MAX_SLICE_VALUES (1 << 19)
 
+static const struct policy *policy_of(const struct online *online)
+{
+    return online->base.method->policy;
+}
+
 double online_service_cost(const struct online *online)
 {
     const struct facilities *facilities = &online->base.facilities;
@@ -48,7 +53,7 @@ static int reindex(struct online *online)
 
 static int reduce(struct online *online, uint32_t goal, uint64_t row)
 {
-    int error = online->policy->reduce(online, goal, row);
+    int error = policy_of(online)->reduce(online, goal, row);
     online->opening_cost = fmin(online->opening_cost, ONLINE_MAX_COST);
     draw_budget(online, row);
     return error ? error : reindex(online);
@@ -92,7 +97,7 @@ static int open_facility(struct online *online, struct router *router,
     router_invalidate_after(router, row);
     online->n_opened += online->n_opened < capacity;
 
-    const struct policy *policy = online->policy;
+    const struct policy *policy = policy_of(online);
     const bool due =
         (policy->opened && policy->opened(online, arrival->number)) || facilities->n == capacity;
     *rerouted = due || online->index.pivots.n != n_groups;
@@ -106,8 +111,8 @@ static int open_facility(struct online *online, struct router *router,
  * trusted. False if the budget does not cover that. */
 static bool join_with_care(struct online *online, const struct arrival *arrival, uint32_t target)
 {
-    if (online->policy->join)
-        return online->policy->join(online, arrival, target);
+    if (policy_of(online)->join)
+        return policy_of(online)->join(online, arrival, target);
     struct facilities *facilities = &online->base.facilities;
     struct match match = {
         .nearest = target,
@@ -141,7 +146,7 @@ static size_t join_plainly(struct online *online, struct router *router,
     absorption.budget = online->budget;
     size_t row = first;
     for (;;) {
-        if (!online->policy->join)
+        if (!policy_of(online)->join)
             row = kernels()->absorb(&absorption, row);
         if (row == router->n || router->targets[row] != KERNEL_STALE)
             break;

@@ -18,7 +18,6 @@
 
 struct online {
     struct summary base;
-    const struct policy *policy;
     struct index index;  /* there is always room for one more facility */
     double opening_cost; /* f */
     double negligible;   /* a squared distance too small to be worth a better facility */
@@ -47,6 +46,14 @@ int online_revise(struct summary *summary, struct revision revision);
 struct summary_stats online_stats(const struct summary *summary);
 void online_encode(const struct summary *summary, struct encoder *encoder);
 int online_decode(struct summary *summary, struct decoder *decoder);
+
+/* A method that keeps no state of its own. */
+#define ONLINE_METHOD(its_policy)                                                                 \
+    {                                                                                             \
+        .size = sizeof(struct online), .policy = (its_policy), .fini = online_fini,               \
+        .adopt = online_adopt, .add = online_add, .revise = online_revise, .stats = online_stats, \
+        .encode = online_encode, .decode = online_decode                                          \
+    }
 
 /* An estimate of the summed prices of all members, against their facilities' means. */
 double online_service_cost(const struct online *online);

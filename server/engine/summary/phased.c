@@ -156,14 +156,12 @@ static int start_phase(struct online *online, uint32_t goal, uint64_t row)
 
 static int phased_init(struct summary *summary, const struct summary_options *options)
 {
-    static const struct policy policy = {.reduce = start_phase, .opened = phase_ends};
     const double alpha = options->objective == OBJECTIVE_MEANS ? 2 : 1;
     const double c = 3 * alpha + 2 * M_E / (M_E - 1), term = 2 * alpha * alpha * c;
     const double beta = options->proof ? term + 2 * alpha : PRACTICAL_BETA;
     const double gamma = options->proof ? 2 * alpha * c * term + term : 0;
 
     struct phased *phased = (struct phased *)summary;
-    phased->online.policy = &policy;
     phased->k = options->k;
     phased->beta = options->beta > 0 ? options->beta : beta;
     phased->gamma = options->gamma > 0 ? options->gamma : gamma;
@@ -196,8 +194,10 @@ static int phased_decode(struct summary *summary, struct decoder *decoder)
     return online_decode(summary, decoder);
 }
 
+static const struct policy policy = {.reduce = start_phase, .opened = phase_ends};
 const struct method method_phased = {
     .size = sizeof(struct phased),
+    .policy = &policy,
     .init = phased_init,
     .fini = online_fini,
     .adopt = online_adopt,

@@ -28,8 +28,8 @@ static const struct summary_options kinds[] = {
     KIND(.method = SUMMARY_FACILITY, .n_sites = 4, .sites = sites, .site_costs = costs,
          .scaling = SCALING_GIVEN, .divisors = divisors),
 };
-#define FOR_EACH_KIND(kind) \
-    for (const struct summary_options *kind = kinds; (kind) < kinds + COUNT(kinds); (kind)++)
+#define FOR_EACH_KIND \
+    for (const struct summary_options *kind = kinds; kind < kinds + COUNT(kinds); kind++)
 
 /* A drifting stream, so that groups split and facilities are consolidated. Some weights are 0, and
  * times are out of order. */
@@ -107,7 +107,7 @@ static void batches_types_and_restarts_change_nothing(void **state)
     struct summary_batch narrow = stream;
     narrow.rows = (struct rows){unaligned + 1, SCALAR_F32, DIMS, N};
 
-    FOR_EACH_KIND(kind)
+    FOR_EACH_KIND
     {
         struct summary_options hasty = *kind;
         hasty.half_life /= 25;
@@ -120,7 +120,7 @@ static void batches_types_and_restarts_change_nothing(void **state)
 static void weight_mean_and_variance_are_conserved(void **state)
 {
     (void)state;
-    FOR_EACH_KIND(kind)
+    FOR_EACH_KIND
     {
         struct summary *summary = summary_empty(kind);
         struct summary_options larger = *kind;
@@ -137,7 +137,7 @@ static void it_is_lossless_up_to_capacity_distinct_points(void **state)
 {
     (void)state;
     const double values[] = {0, -0.0, 1, 2, 3, 2, 1, 0, 4};
-    FOR_EACH_KIND(kind)
+    FOR_EACH_KIND
     {
         if (kind->method == SUMMARY_FACILITY)
             continue;
@@ -172,7 +172,7 @@ static void units_and_offsets_do_not_matter(void **state)
 {
     (void)state;
     const double expected = N * DIMS / 12.0;
-    FOR_EACH_KIND(kind)
+    FOR_EACH_KIND
     {
         if (kind->method == SUMMARY_FACILITY)
             continue;
@@ -251,7 +251,7 @@ static void damaged_bytes_are_refused_or_harmless(void **state)
 {
     (void)state;
     const struct summary_batch start = batch_slice(&stream, 0, 200);
-    FOR_EACH_KIND(kind)
+    FOR_EACH_KIND
     {
         struct summary_options small = *kind;
         small.capacity = 6;
