@@ -3,6 +3,7 @@
 import datetime
 import pickle
 
+import msgpack
 import numpy as np
 import pytest
 
@@ -168,6 +169,15 @@ def test_sessions_are_exported_copied_and_merged(python, rng):
     assert python.copy("moved", "copied")["name"] == "copied"
     assert python.merge("both", ["moved", "copied"])["count"] == 2 * len(points)
     assert mean_of(python.summary("both")) == close_to(points.mean(axis=0))
+
+
+def test_export_files_pass_to_and_from_the_command_line(python, shoal, tmp_path):
+    python.add("s", ROWS)
+    shoal("import", "there", "-", stdin=b"".join(map(msgpack.packb, python.export("s"))))
+    shoal("export", "there", tmp_path / "export")
+    with (tmp_path / "export").open("rb") as file:
+        python.import_("back", msgpack.Unpacker(file))
+    assert python.summary("back")["points"].tolist() == ROWS
 
 
 @pytest.mark.parametrize("options", [{"k": 2}, {"scale": "standard", "keep": "points"}, FACILITY])

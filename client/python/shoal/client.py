@@ -1,5 +1,6 @@
 """A method for each command. Keyword arguments are the options of docs/commands.md."""
 
+import ssl
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Self, cast
 
@@ -28,9 +29,9 @@ MOST_ERRORS = 100
 class Client:
     """A blocking client, for one thread at a time. It connects at its first call.
 
-    `address` is [tls://]HOST:PORT. It, `token` and `ca_file` default to $SHOAL_SERVER,
-    $SHOAL_TOKEN and $SHOAL_TLS_CA. `timeout` is the longest wait for one result, in seconds, with its
-    retries. The window bounds the calls in flight.
+    `address`, [tls://]HOST:PORT, and `token` default to $SHOAL_SERVER and $SHOAL_TOKEN. `tls`
+    turns TLS on with certificates of your choice. `timeout` is the longest wait for one result, in
+    seconds, with its retries. The window bounds the calls in flight.
     """
 
     def __init__(
@@ -38,12 +39,12 @@ class Client:
         address: str | None = None,
         *,
         token: str | None = None,
-        ca_file: str | None = None,
+        tls: ssl.SSLContext | None = None,
         timeout: float = 60,
         window_bytes: int = 64 << 20,
         window_batches: int = MOST_BATCHES,
     ) -> None:
-        self._endpoint = Endpoint(address, token, ca_file)
+        self._endpoint = Endpoint(address, token, tls)
         self._timeout = timeout
         self._exchange = Exchange(Link(self._endpoint), timeout, window_bytes, window_batches)
 

@@ -9,18 +9,16 @@ TLS_SCHEME = "tls://"
 
 
 class Endpoint:
-    def __init__(self, address: str | None, token: str | None, ca_file: str | None) -> None:
+    def __init__(self, address: str | None, token: str | None, tls: ssl.SSLContext | None) -> None:
         self.address = address or os.environ.get("SHOAL_SERVER") or DEFAULT_ADDRESS
         self.token = token or os.environ.get("SHOAL_TOKEN")
         host, _, port = self.address.removeprefix(TLS_SCHEME).rpartition(":")
         if not host or not port.isdecimal() or int(port) > 65535:
             raise ValueError(f"an address is [tls://]HOST:PORT, not {self.address!r}")
         self._host, self._port = host.strip("[]"), int(port)
-        self._tls = None
-        if self.address.startswith(TLS_SCHEME):
-            self._tls = ssl.create_default_context(cafile=ca_file or os.environ.get("SHOAL_TLS_CA"))
-        elif ca_file:
-            raise ValueError(f"ca_file needs an address that starts with {TLS_SCHEME}")
+        self._tls = tls
+        if not tls and self.address.startswith(TLS_SCHEME):
+            self._tls = ssl.create_default_context(cafile=os.environ.get("SHOAL_TLS_CA"))
 
     def connect(self, seconds: float) -> socket.socket:
         """A socket that does not block. Raises OSError."""
