@@ -11,6 +11,9 @@ class ApiError extends Error {
 }
 
 export function sessionPath(name, command) {
+  if (name === "." || name === "..") {
+    throw new ApiError("invalid", "Browsers take this name for a folder; use the command line.");
+  }
   return `v1/sessions/${encodeURIComponent(name)}${command ? `/${command}` : ""}`;
 }
 

@@ -35,10 +35,7 @@ const WORDING = new Map(
     ],
     born: ["muted", (e) => `A new cluster appeared: ${cluster(e)}.`],
     retired: ["muted", (e) => `A cluster is gone: ${cluster(e)}.`],
-    rejecting: [
-      "warn",
-      (e) => `Rows are being rejected, from ${row(e)}: ${e.reason.replaceAll("_", " ")}.`,
-    ],
+    rejecting: ["warn", (e) => `Rows are being rejected, from ${row(e)}: ${e.reason}.`],
     accepting: ["good", (e) => `Rows are accepted again, from ${row(e)}.`],
     silent: ["warn", (e) => `Nothing has arrived for ${format.duration(e.at - e.last_arrival)}.`],
     resumed: ["good", (e) => `Points are arriving again, after ${format.duration(e.seconds)}.`],

@@ -36,7 +36,7 @@ function rejections(session) {
   const reason = commonest(session.rejected_by_reason)?.replaceAll("_", " ");
   const field = commonest(session.rejected_by_field);
   if (!reason) return "rows";
-  return field ? `mostly ${reason}; worst field ${field}` : `mostly ${reason}`;
+  return field ? `mostly in ${field}` : `mostly ${reason}`;
 }
 
 export function figures(session, rate) {

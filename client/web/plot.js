@@ -5,6 +5,7 @@ import * as format from "./format.js";
 import { nearest, principalComponents } from "./geometry.js";
 
 const MOST_DOTS = 3000;
+const MARGIN = 0.08;
 const MOST_LABELS = 16;
 const LONGEST_LABEL = 28;
 
@@ -16,6 +17,14 @@ function shortened(text) {
 function heaviest(points, weights) {
   const dots = points.map((point, i) => ({ point, weight: weights[i], index: i }));
   return dots.sort((a, b) => b.weight - a.weight).slice(0, MOST_DOTS);
+}
+
+function fit(scale, title, values) {
+  const [least, most] = [Math.min(...values), Math.max(...values)];
+  const margin = MARGIN * (most - least || Math.abs(most) || 1);
+  scale.min = least - margin;
+  scale.max = most + margin;
+  scale.title.text = title;
 }
 
 /** A Chart.js plugin that writes each center's name above it, where there is room. */
@@ -53,9 +62,7 @@ const centerLabels = {
 function chartConfig() {
   const titled = () =>
     axis({
-      grace: "8%",
-      bounds: "data",
-      ticks: { includeBounds: false },
+      ticks: { includeBounds: false, format: { minimumFractionDigits: 0 } },
       title: { display: true, color: () => themeColor("muted") },
     });
   const centers = {
@@ -149,13 +156,18 @@ export class Plot {
   #axisFor(choice) {
     const [kind, index] = choice.split(":");
     const { centers, facilities, scale, fields } = this.#scene;
-    if (kind === "weight") return { title: "weight", place: (dot) => dot.weight };
+    const dots = facilities.length ? facilities : centers;
+    if (kind === "weight") {
+      // Centers outweigh facilities by far, so they stand on the baseline.
+      const weighed = new Set(dots);
+      const title = facilities.length ? "weight of a facility" : "weight";
+      return { title, place: (dot) => (weighed.has(dot) ? dot.weight : 0) };
+    }
     if (kind === "field")
       return {
         title: shortened(format.fieldName(fields, index)),
         place: (dot) => dot.point[index],
       };
-    const dots = facilities.length ? facilities : centers;
     this.#scene.components ??= principalComponents(
       dots.map((dot) => dot.point),
       dots.map((dot) => dot.weight),
@@ -180,12 +192,13 @@ export class Plot {
       weight: dot.weight,
     });
     const largest = Math.min(12, Math.max(4, 150 / Math.sqrt(facilities.length)));
-    const radius = (dot) => Math.max(1.5, largest * Math.sqrt(dot.weight / facilities[0].weight));
+    const radius = (dot) => Math.max(2, largest * Math.sqrt(dot.weight / facilities[0].weight));
     const { data, options } = this.#chart;
     data.datasets[0].data = centers.map((dot) => placed(dot, centers.length > MOST_LABELS ? 5 : 8));
     data.datasets[1].data = facilities.map((dot) => placed(dot, radius(dot)));
-    options.scales.x.title.text = x.title;
-    options.scales.y.title.text = y.title;
+    const dots = [...centers, ...facilities];
+    fit(options.scales.x, x.title, dots.map(x.place));
+    fit(options.scales.y, y.title, dots.map(y.place));
     this.#chart.update();
   }
 }
