@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from harness.certificates import Authority
 
+from harness.certificates import Authority
 from python_client import failing
 from shoal import Client
 
