@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from harness.process import cpu_seconds
-from harness.streams import mixture
 from talk import fill, refused, wait_until
 
 pytestmark = pytest.mark.threaded
@@ -30,17 +29,15 @@ def is_idle(daemon):
     return cpu_seconds(daemon.pid) - before < 0.005
 
 
-def test_progress_rises_and_comes_only_when_asked_for(client):
-    fill(client, "s", mixture(50_000, 8, 300), k=2, keep="points")
+def test_progress_rises_and_goes_only_to_those_who_ask(daemon, client, endless):
+    quiet = daemon.connect()
+    quiet.send("centers", "s", on="kept", k=16_000)
 
-    client.centers("s", on="kept", k=30)
-    assert client.notifications == []
-    call = client.send("centers", "s", on="kept", k=300, progress=True)
-    client.result(call)
+    ids, fractions = zip(*(client.notification("progress") for _ in range(3)), strict=True)
 
-    ids, fractions = zip(*(params for _, params in client.notifications), strict=True)
-    assert set(ids) == {call}
-    assert list(fractions) == sorted(fractions) and 0 <= fractions[0] <= fractions[-1] <= 1
+    assert set(ids) == {endless}
+    assert 0 <= fractions[0] <= fractions[1] <= fractions[2] <= 1
+    assert quiet.ping() == "pong" and quiet.notifications == []
 
 
 def test_ingest_and_other_solves_go_on_until_cancel_ends_it(daemon, client, endless):
