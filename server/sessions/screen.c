@@ -40,6 +40,21 @@ static bool is_within(const struct screen *screen, double value, uint32_t dim)
     return (value >= screen->minima[dim]) & (value <= screen->maxima[dim]);
 }
 
+/* Whether no time needs a closer look, as in a batch that is in order: none is ahead of the arrival
+ * or past the last, and none is too old for that. Unlike check_time, no row waits for another. */
+static bool are_times_plain(const struct screen *screen)
+{
+    const double *times = screen->batch->times;
+    const size_t n = screen->batch->rows.n;
+    const double last = fmax(screen->present, times[n - 1]);
+    const double earliest = fmax(last - screen->max_age, -ROWS_MAX_MAGNITUDE);
+    const double latest = fmin(last, screen->arrival);
+    int64_t odd = 0;
+    for (size_t i = 0; i < n; i++)
+        odd |= !((times[i] > earliest) & (times[i] <= latest));
+    return !odd;
+}
+
 /* The quick test that spares a clean batch the sifting. It works on a copy of the screen. */
 static bool is_fit(struct screen screen)
 {
@@ -48,7 +63,8 @@ static bool is_fit(struct screen screen)
     bool fit = rows.n == 0 || rows_count_valid(rows) == rows.n;
     for (size_t i = 0; fit && batch->weights && i < rows.n; i++)
         fit = is_weight(batch->weights[i]);
-    for (size_t i = 0; fit && batch->times && i < rows.n; i++)
+    bool check_times = batch->times && rows.n > 0 && !are_times_plain(&screen);
+    for (size_t i = 0; fit && check_times && i < rows.n; i++)
         fit = !check_time(&screen, &batch->times[i]);
     for (size_t i = 0; fit && screen.minima && i < rows.n; i++)
         for (uint32_t dim = 0; dim < rows.dims; dim++)

@@ -35,8 +35,8 @@ def fill(client: Client, sizes: list[int]) -> None:
 
 
 def trickle(port: int) -> list[float]:
-    """Each sensor sends a point a second, at a moment of its own. Returns the seconds from when each point
-    was due until it was acknowledged."""
+    """Each sensor sends a point a second, at a moment of its own. Returns the seconds from when
+    each point was due until it was acknowledged."""
     sensors = [socket.create_connection(("127.0.0.1", port)) for _ in range(SENSORS)]
     waiting = {
         sensor.fileno(): (sensor, deque[float](), msgpack.Unpacker(read_size=256))
@@ -85,7 +85,8 @@ def run_connections() -> None:
     Table(
         "A fleet",
         f"{SENSORS:,} connections each send a point a second (d = {DIMS}) to a session of "
-        "their own, most of them full. Times are from when a point was due until it was acknowledged, in ms.",
+        "their own, most of them full. Times are from when a point was due until it was "
+        "acknowledged, in ms.",
         [
             "seconds",
             "median",

@@ -26,7 +26,7 @@ def run() -> None:
         with Daemon(folder / "shoal.db", *authority.server_flags()) as secure:
             pairs = [(plain, plain.connect()), (secure, secure.connect(authority.context()))]
             rates = [[millions_a_second(*pair, points) for pair in pairs] for _ in range(RUNS)]
-    without, with_tls = map(median, zip(*rates, strict=True))
+    without, with_tls = (median(rate[side] for rate in rates) for side in (0, 1))
     Table(
         "TLS",
         "Bulk ingest at d = 16, k = 100, in million points a CPU-second of the daemon.",
