@@ -96,6 +96,22 @@ struct job *queue_take(struct queue *queue)
     return job;
 }
 
+bool queue_withdraw(struct queue *queue, const struct job *job)
+{
+    bool found = false;
+    struct jobs others = {0};
+    pthread_mutex_lock(&queue->mutex);
+    for (struct job *queued; (queued = jobs_pop(&queue->jobs));) {
+        if (queued == job)
+            found = true;
+        else
+            jobs_push(&others, queued);
+    }
+    queue->jobs = others;
+    pthread_mutex_unlock(&queue->mutex);
+    return found;
+}
+
 void queue_close(struct queue *queue)
 {
     pthread_mutex_lock(&queue->mutex);

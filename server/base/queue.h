@@ -44,6 +44,8 @@ void queue_post_all(struct queue *queue, struct jobs *jobs);
 bool queue_take_all(struct queue *queue, double deadline, struct jobs *out);
 /* Waits for one job. NULL once the queue is closed and empty. */
 struct job *queue_take(struct queue *queue);
+/* Takes a job back. False if it is not in the queue. */
+bool queue_withdraw(struct queue *queue, const struct job *job);
 void queue_close(struct queue *queue);
 
 #endif

@@ -149,6 +149,20 @@ static void run_solve(struct job *job)
     queue_post(&solving->session->worker->crew.queue, job, on_solved);
 }
 
+static struct queue *queue_for(const struct solving *solving)
+{
+    struct crews *crews = solving->session->worker->crews;
+    return solving->slow ? &crews->slow.queue : &crews->quick.queue;
+}
+
+/* One that has not begun ends at once, since those ahead of it may take hours. */
+static void stop(struct solving *solving)
+{
+    if (!atomic_exchange(&solving->stopped, true) &&
+        queue_withdraw(queue_for(solving), &solving->job))
+        run_solve(&solving->job);
+}
+
 /* NULL if memory runs out. */
 static struct solving *start(struct session *session, struct goal goal, bool served)
 {
@@ -165,8 +179,7 @@ static struct solving *start(struct session *session, struct goal goal, bool ser
     solving->slow = problem_is_slow(&solving->problem);
     solving->task.proceed = proceed;
     LL_PREPEND(session->solves, solving);
-    struct crews *crews = session->worker->crews;
-    queue_post(solving->slow ? &crews->slow.queue : &crews->quick.queue, &solving->job, run_solve);
+    queue_post(queue_for(solving), &solving->job, run_solve);
     return solving;
 }
 
@@ -263,7 +276,7 @@ bool solving_leave(struct request *request)
     if (!request->cancelled)
         return false;
     if (solving->n_waiting == 1) {
-        solving->stopped = true;
+        stop(solving);
         return false;
     }
     solving->n_waiting--;
@@ -289,13 +302,13 @@ void solving_stop_served(struct session *session)
 {
     for (struct solving *solving = session->solves; solving; solving = solving->next)
         if (solving->served)
-            solving->stopped = true;
+            stop(solving);
 }
 
 void solving_forget(struct session *session)
 {
     for (struct solving *solving = session->solves; solving; solving = solving->next)
-        solving->stopped = true;
+        stop(solving);
     for (struct request *request = session->parked; request; request = request->next)
         hold(&request->solution, NULL);
     for (size_t i = 0; i < SESSION_EXPLORATORY_MODELS; i++) {

@@ -38,14 +38,13 @@ static void finish(struct request *request, int status)
     saving_release(request);
 }
 
-/* The latest parked request of the same caller, or NULL. */
+/* The same caller's request that is parked next ahead of this one, or NULL. */
 static const struct request *find_ahead(const struct request *request)
 {
-    const struct request *first = request->session->parked;
-    for (const struct request *other = first ? first->prev : NULL; other;) {
+    for (const struct request *other = request; other != request->session->parked;) {
+        other = other->prev;
         if (other->caller == request->caller)
             return other;
-        other = other == first ? NULL : other->prev;
     }
     return NULL;
 }
@@ -74,23 +73,22 @@ static int attempt(struct request *request)
     return request->run(request);
 }
 
-static void admit(struct request *request)
+/* Requests stay parked while they run, so that a change to the session reaches all that wait. */
+static void advance(struct request *request)
 {
     int status = attempt(request);
     if (status == REQUEST_WAIT)
-        DL_APPEND(request->session->parked, request);
-    else
-        finish(request, status);
+        return;
+    DL_DELETE(request->session->parked, request);
+    finish(request, status);
 }
 
 void worker_resume(struct session *session)
 {
-    struct request *parked = session->parked;
     struct request *request;
     struct request *next;
-    session->parked = NULL;
-    DL_FOREACH_SAFE (parked, request, next)
-        admit(request);
+    DL_FOREACH_SAFE (session->parked, request, next)
+        advance(request);
 }
 
 void worker_receive(struct job *job)
@@ -101,7 +99,8 @@ void worker_receive(struct job *job)
         request->error.code = request->run(request);
         jobs_push(&request->worker->outbox, job);
     } else if (request->run) {
-        admit(request);
+        DL_APPEND(request->session->parked, request);
+        advance(request);
     } else {
         worker_resume(request->session);
         finish(request, 0);

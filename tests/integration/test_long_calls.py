@@ -76,3 +76,43 @@ def test_dropping_the_session_ends_its_solve(daemon, client, endless):
     with refused("no_session"):
         client.result(endless)
     wait_until(lambda: is_idle(daemon))
+
+
+class TestBehindTheOnlySolver:
+    """Solves of session "t" wait for their turn, while the endless one runs."""
+
+    @pytest.fixture
+    def daemon(self, start_daemon):
+        return start_daemon("--threads", "1")
+
+    @pytest.fixture
+    def other(self, daemon, endless):
+        other = daemon.connect()
+        other.socket.settimeout(20)
+        fill(other, "t", [[1], [2]], k=2, keep="points")
+        return other
+
+    def test_cancel_ends_a_solve_that_has_not_begun(self, other):
+        call = other.send("centers", "t", on="kept")
+        behind = other.send("describe", "t")
+        other.list()  # the worker has seen both
+
+        assert other.cancel(call) is True
+
+        with refused("cancelled"):
+            other.result(call)
+        assert other.result(behind)["count"] == 2
+
+    def test_a_model_does_not_outlive_its_session(self, daemon, client, endless, other):
+        other.send("centers", "t", on="kept")
+        other.send("drop", "t")
+        other.send("create", "t", k=2, keep="points")
+        other.send("add", "t", [70, 80, 90])
+        other.list()
+        sharer = daemon.connect()
+        shared = sharer.send("centers", "t", on="kept")
+        sharer.list()
+
+        client.cancel(endless)
+
+        assert sharer.result(shared)["centers"] == [[70, 80, 90]]
