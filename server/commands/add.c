@@ -85,9 +85,12 @@ static int prepare_decisions(struct addition *add)
                          "a facility session's decisions have no top or explain; ask assign");
     if (!add->assign && !monitor_is_watched(&call->session->monitor))
         return 0;
+    const struct state *state = call->session->contents.state;
+    if (add->duplicate && state_summary_stats(state).facilities == 0) /* none to recall */
+        return labelling_assign(&add->labelling, &add->batch, NULL, call);
     if (labelling_init(&add->labelling, add->batch.n, call->error) < 0 ||
-        (add->duplicate && state_recall(call->session->contents.state, &add->batch, add->first_row,
-                                        &add->labelling.rows) < 0))
+        (add->duplicate &&
+         state_recall(state, &add->batch, add->first_row, &add->labelling.rows) < 0))
         return error_no_memory(call->error);
     return 0;
 }

@@ -154,3 +154,15 @@ def test_shuffled_input_costs_under_twice_the_optimum_on_average(client, rng, wi
         ratios.append(client.centers(str(seed))["cost"] / optimum)
 
     assert min(ratios) >= 1 - 1e-9 and np.mean(ratios) <= 2
+
+
+@pytest.mark.parametrize("shape", [{}, {"dims": 1}], ids=str)
+def test_a_retry_has_no_labels_once_the_session_is_replaced_by_an_empty_one(client, shape):
+    client.create("s", **OPTIONS)
+    client.create("empty", **OPTIONS, **shape)
+    client.add("s", column(0, 1000), assign=True, producer="p", seq=1)
+    client.copy("empty", "s", replace=True)
+
+    retry = client.add("s", column(0, 1000), assign=True, producer="p", seq=1)
+
+    assert (retry["duplicate"], retry["labels"]) == (True, [-1, -1])
