@@ -3,6 +3,7 @@
 /* What a new target does not take from its first source. */
 #define UNINHERITED (OPT(NAMES) | OPT(PIN_AFTER) | OPT(EXPIRE))
 #define SHAPE (OPT(DIMS) | OPT(FIELDS))
+#define MAX_MERGED_ROWS (STATE_MAX_ROWS / 2) /* which leaves room for any stream */
 
 static const struct settings *settings_of(const struct merge_source *source)
 {
@@ -87,9 +88,15 @@ static int check_sources(const struct session *session, const struct settings *t
         return error_set(error, SHOAL_EINVALID,
                          "a facility session cannot be merged into: it decides row by row");
     size_t kept_bytes = 0;
+    uint64_t rows = session->contents.state ? session->contents.state->rows : 0;
     for (size_t i = 0; i < n; i++) {
         if (check_source(target, &sources[i], error) < 0)
             return error->code;
+        rows += sources[i].contents.state->rows;
+        if (rows > MAX_MERGED_ROWS)
+            return error_set(error, SHOAL_ETOO_LARGE,
+                             "a merge may give at most 2^61 rows; each merge counts its sources "
+                             "again, so merge into a new session");
         kept_bytes += target->keeps_points ? sources[i].contents.kept.size : 0;
     }
     return session_check_room(session, kept_bytes, error);

@@ -69,7 +69,7 @@ int snapshot_decode(struct decoder *decoder, struct state **out)
     state->pin_at = decode_u64(decoder);
     state->pinned = decode_u32(decoder);
     pulse_decode(&state->pulse, decoder);
-    decoder_require(decoder, state->count <= state->rows && state->rows < UINT64_C(1) << 62);
+    decoder_require(decoder, state->count <= state->rows && state->rows < STATE_MAX_ROWS);
     status = tally_decode(&state->tally, options->dims, decoder);
     if (status == 0)
         status = marks_decode(&state->marks, decoder);

@@ -8,6 +8,8 @@
 #include "sessions/pulse.h"
 #include "sessions/tally.h"
 
+#define STATE_MAX_ROWS (UINT64_C(1) << 62) /* more is taken for damage */
+
 struct state {
     struct settings *settings;
     struct summary *summary; /* NULL until the dimensions are known */

@@ -174,3 +174,14 @@ def test_merges_that_cross_each_other_all_finish(daemon, client):
         summary = client.summary(name)
         assert seen == sorted(set(seen))
         assert sorted(summary["points"]) == column(0, 1, 2) and sum(summary["weights"]) == seen[-1]
+
+
+def test_sessions_merged_into_each_other_stop_before_their_counts_overflow(client, restart):
+    client.add("a", [1])
+    client.add("b", [2])
+    with refused("too_large", "rows"):
+        for _ in range(50):
+            count = client.merge("a", ["b"])["count"]
+            client.merge("b", ["a"])
+
+    assert restart().describe("a")["count"] == count > 2**59
