@@ -30,8 +30,9 @@ struct connection {
     struct job attend;
     bool woken;
     bool reading;
-    bool ended;  /* nothing more is read */
-    bool broken; /* nor written */
+    bool said_goodbye; /* in TLS; frames may still wait for room */
+    bool ended;        /* nothing more is read */
+    bool broken;       /* nor written */
 };
 
 struct sending {
@@ -249,6 +250,8 @@ static bool count_partial_frame(struct connection *connection)
 static void take_input(struct connection *connection)
 {
     bool hungry = dispatch_frames(connection);
+    if (hungry && connection->said_goodbye)
+        end(connection, false);
     if (!connection->ended &&
         !(inbound_put_aside(&connection->inbound) && count_partial_frame(connection)))
         refuse(connection, SHOAL_EBUSY, "the server is out of memory");
@@ -273,10 +276,11 @@ static bool decrypt_record(struct connection *connection)
     size_t size = 0;
     char *space = inbound_space(&connection->inbound, connection->set->read_buffer, &size);
     int status = space ? tls_read(tls, space, &size, &error) : SHOAL_EBUSY;
-    if (status < 0)
+    if (status < 0) {
         log_line("client %s: %s", socket_peer(&connection->tcp).text, error.text);
-    if (status != 0)
         end(connection, false);
+    }
+    connection->said_goodbye = status == TLS_CLOSED;
     if (!established && tls->established)
         connection->caller.identity = tls_client_identity(tls->session);
     connection->inbound.end += size;

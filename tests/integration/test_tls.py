@@ -144,3 +144,19 @@ def test_the_command_line_verifies_the_server(daemon, secure_shoal, authority, t
     authority.server_flags("DNS:elsewhere.example")
     daemon.restart()
     assert "does not match" in secure_shoal()("ping", status=1).err
+
+
+def test_calls_sent_just_before_a_goodbye_all_count(daemon, authority):
+    sender, reader = daemon.connect(authority.context()), daemon.connect(authority.context())
+    sender.auth("secret")
+    reader.auth("secret")
+    reader.create("s")
+
+    daemon.signal(signal.SIGSTOP)  # so that it reads all of this at once
+    sender.socket.sendall(encode([2, "add", ["s", [1]]]) * 2000)
+    sender.socket.setblocking(False)
+    with pytest.raises(ssl.SSLWantReadError):
+        sender.socket.unwrap()
+    daemon.signal(signal.SIGCONT)
+
+    eventually(lambda: reader.describe("s")["count"] == 2000)
