@@ -27,5 +27,6 @@ EOF
 unset MAKEFLAGS BUILD SANITIZE
 dpkg-buildpackage --build=binary --no-sign --no-pre-clean
 cd "$OLDPWD"
+rm -f "$dir"/shoal*.deb "$dir"/libshoal*.deb
 mv "$work"/*.deb "$dir"
-ls "$dir"/*_"$version"_*.deb
+ls "$dir"/*.deb

@@ -31,7 +31,7 @@ install: install-programs install-library install-service $(PAGES:%=install-page
 
 install-programs: all
 	install -D -t "$(DESTDIR)$(BINDIR)" $(PROGRAMS:%=$(BUILD)/bin/%)
-	$(INSTALL_DATA) -t "$(DESTDIR)$(DOCDIR)" docs/*.md
+	$(INSTALL_DATA) -t "$(DESTDIR)$(DOCDIR)" $(wildcard docs/*.*)
 	$(INSTALL_DATA) -t "$(DESTDIR)$(DOCDIR)/examples" $(wildcard docs/examples/*.*)
 	$(INSTALL_DATA) deploy/completion.bash "$(completions)/shoal"
 	ln -sf shoal "$(completions)/shoald"

@@ -174,9 +174,7 @@ def test_the_man_pages_point_to_files_that_are_there(installed):
         ("shoald --db pu", ["pumps.csv"]),
     ],
 )
-def test_bash_completes(unpacked, daemon, client, tmp_path, line, offered):
-    for name in ["pump-1", "pump-2", "pump $(echo x)", "fan"]:
-        client.add(name, [1])
+def test_bash_completes(unpacked, tmp_path, line, offered):
     (tmp_path / "pumps.csv").touch()
     script = """
         . /usr/share/bash-completion/bash_completion; . "$0/$1"
@@ -184,12 +182,15 @@ def test_bash_completes(unpacked, daemon, client, tmp_path, line, offered):
         _shoal "$1"; printf '%s\n' "${COMPREPLY[@]}"
     """
 
-    out = run(
-        *["bash", "-c", script, unpacked.find("completions"), *line.split()],
-        cwd=tmp_path,
-        PATH=f"{unpacked.prefix}/bin:{os.environ['PATH']}",
-        SHOAL_SERVER=daemon.address,
-    )
+    with unpacked.daemon(tmp_path) as daemon:
+        for name in ["pump-1", "pump-2", "pump $(echo x)", "fan"]:
+            daemon.connect().add(name, [1])
+        out = run(
+            *["bash", "-c", script, unpacked.find("completions"), *line.split()],
+            cwd=tmp_path,
+            PATH=f"{unpacked.prefix}/bin:{os.environ['PATH']}",
+            SHOAL_SERVER=daemon.address,
+        )
 
     assert out.split() == offered
 

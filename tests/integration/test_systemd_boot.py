@@ -37,7 +37,7 @@ def own_cgroup():
 
 @contextmanager
 def boot(shared):
-    """Gives a function that runs a shell command in the booted system, which has `shared` as /mnt."""
+    """Gives a function that runs shell commands in the booted system. `shared` is its /mnt."""
     with own_cgroup() as cgroup:
         script = f'echo $$ >"$0/cgroup.procs" && exec {UNSHARE} "$1" "$2"'
         with subprocess.Popen(["sh", "-c", script, cgroup, BOOT, shared]) as keeper:
@@ -45,7 +45,7 @@ def boot(shared):
                 init = eventually(lambda: systemd_in(cgroup))
                 yield lambda command: run(
                     *["nsenter", f"--target={init}", "--all", "env", "-i", "HOME=/root"],
-                    *["PATH=/usr/sbin:/usr/bin", "sh", "-ec", command],
+                    *["PATH=/usr/local/bin:/usr/sbin:/usr/bin", "sh", "-ec", command],
                 ).strip()
             finally:
                 keeper.kill()
@@ -120,7 +120,7 @@ def test_the_watchdog_replaces_a_frozen_daemon(sh):
 
     sh("systemctl kill --signal=STOP shoald")
 
-    eventually(lambda: show(sh, "NRestarts") == "1")
+    eventually(lambda: show(sh, "NRestarts") == "1" and show(sh, "ActiveState") == "active")
     assert "Watchdog timeout" in sh("journalctl --unit=shoald")
     assert centers(sh) == CENTERS
 
@@ -150,8 +150,8 @@ def test_an_upgrade_restarts_it_and_a_purge_leaves_the_data(sh):
 
     sh(INSTALL)
     assert show(sh, "MainPID") not in {pid, "0"}
-    sh("dpkg --purge shoal-server")
-    assert show(sh, "ActiveState") == "inactive"
+    sh("systemctl stop shoald; systemctl start shoald.socket shoald; dpkg --purge shoal-server")
+    assert sh("systemctl list-units --quiet --state=active 'shoald*'") == ""
     sh(INSTALL)
 
     assert centers(sh) == CENTERS
