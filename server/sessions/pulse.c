@@ -4,14 +4,15 @@
 
 #define WINDOW_SECONDS 300
 #define MIN_SILENCE_SECONDS 10
-#define FIRST_SILENCE_SECONDS 300 /* until a second batch gives the pace */
+/* A backfill says nothing of the pace to come, so a session's first minutes are not trusted. */
+#define TRIAL_SECONDS 300
 #define SILENT_PACES 5
 #define PACE_HALF_LIFE 10 /* in paces */
 
 double pulse_silence(const struct pulse *pulse)
 {
-    return pulse->pace > 0 ? fmax(MIN_SILENCE_SECONDS, SILENT_PACES * pulse->pace)
-                           : FIRST_SILENCE_SECONDS;
+    bool is_trusted = fabs(pulse->last_arrival - pulse->first_arrival) >= TRIAL_SECONDS;
+    return fmax(is_trusted ? MIN_SILENCE_SECONDS : TRIAL_SECONDS, SILENT_PACES * pulse->pace);
 }
 
 void pulse_note_arrival(struct pulse *pulse, double now)
@@ -24,6 +25,8 @@ void pulse_note_arrival(struct pulse *pulse, double now)
             pulse->pace > 0 ? pulse->pace * exp2(-gap / (PACE_HALF_LIFE * pulse->pace)) : 0;
         pulse->pace = fmax(faded, fmin(gap, pulse_silence(pulse)));
     }
+    if (pulse->first_arrival == 0)
+        pulse->first_arrival = now;
     pulse->last_arrival = pulse->last_write = now;
 }
 
@@ -61,6 +64,7 @@ void pulse_describe(const struct pulse *pulse, struct pack_entries *map)
 void pulse_encode(const struct pulse *pulse, struct encoder *encoder)
 {
     encode_f64(encoder, pulse->last_write);
+    encode_f64(encoder, pulse->first_arrival);
     encode_f64(encoder, pulse->last_arrival);
     encode_f64(encoder, pulse->pace);
     encode_f64(encoder, pulse->window_start);
@@ -77,6 +81,7 @@ static double decode_finite(struct decoder *decoder)
 void pulse_decode(struct pulse *pulse, struct decoder *decoder)
 {
     pulse->last_write = decode_finite(decoder);
+    pulse->first_arrival = decode_finite(decoder);
     pulse->last_arrival = decode_finite(decoder);
     pulse->pace = decode_finite(decoder);
     pulse->window_start = decode_finite(decoder);
