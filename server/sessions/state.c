@@ -135,8 +135,9 @@ static void describe_scale(const struct state *state, uint32_t warm_up_left,
     else
         pack_nil(pack_key(map, "scale"));
     if (options->scaling == SCALING_STANDARD) {
-        pack_bool(pack_key(map, "warming_up"), warm_up_left > 0 || !state->summary);
-        pack_uint(pack_key(map, "warm_up_left"), warm_up_left);
+        uint32_t left = state->summary ? warm_up_left : SUMMARY_WARM_UP_ROWS;
+        pack_bool(pack_key(map, "warming_up"), left > 0);
+        pack_uint(pack_key(map, "warm_up_left"), left);
     }
 }
 

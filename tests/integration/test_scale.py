@@ -37,9 +37,10 @@ def test_distances_radii_and_cost_are_in_scaled_units(client, restart, rng, scal
 
 
 def test_describe_shows_the_warm_up(client, rng):
-    client.create("s", scale="standard")
+    empty = client.create("s", scale="standard")
     client.add("s", rng.normal(0, [1, 1000], (10, 2)))
     early = client.describe("s")
+    assert empty["warming_up"] and empty["warm_up_left"] == early["warm_up_left"] + 10
     assert early["warming_up"] and client.centers("s")["count"] == 10
 
     client.add("s", rng.normal(0, [1, 1000], (early["warm_up_left"] - 1, 2)))

@@ -13,7 +13,6 @@
 #include "engine/summary/balls.h"
 #include "engine/summary/quantile.h"
 
-#define WARM_UP_ROWS 1024
 #define REVIEWS_PER_DOUBLING 4
 #define MAX_REVIEW_GAP 65536
 /* A field is learned until there are this many times the rows that came before it moved. */
@@ -74,8 +73,8 @@ uint64_t scale_rows_to_review(const struct scale *scale)
 
 uint32_t scale_warm_up_left(const struct scale *scale)
 {
-    const bool warming = scale->scaling == SCALING_STANDARD && scale->rows < WARM_UP_ROWS;
-    return warming ? (uint32_t)(WARM_UP_ROWS - scale->rows) : 0;
+    const bool warming = scale->scaling == SCALING_STANDARD && scale->rows < SUMMARY_WARM_UP_ROWS;
+    return warming ? (uint32_t)(SUMMARY_WARM_UP_ROWS - scale->rows) : 0;
 }
 
 /* One field of the facilities. */
@@ -185,7 +184,7 @@ static void review_field(struct scale *scale, struct field *field, struct sample
     if (deviation > tolerated) {
         set_divisor(scale, dim, deviation);
         if (settled || *until == 0)
-            *until = size_max(WARM_UP_ROWS, LEARNING_SPAN * scale->reviewed_at);
+            *until = size_max(SUMMARY_WARM_UP_ROWS, LEARNING_SPAN * scale->reviewed_at);
     } else if (*until == 0) {
         set_divisor(scale, dim, field->level == 0 ? 1 : CONSTANT_SHARE * fabs(field->level));
     }

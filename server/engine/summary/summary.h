@@ -32,6 +32,8 @@ enum scaling {
 #define SUMMARY_MIN_CAPACITY 4
 /* Smaller divisors count as this, so that no squared distance overflows. */
 #define SUMMARY_MIN_DIVISOR 1e-50
+/* SCALING_STANDARD learns its divisors from this many rows. */
+#define SUMMARY_WARM_UP_ROWS 1024
 /* A row that is older than this, against the present at its turn, carries no weight. */
 #define SUMMARY_MAX_AGE_HALF_LIVES 64
 
