@@ -173,6 +173,11 @@ int feeds_watch(struct feeds *feeds, const struct interest *interest, const uint
     struct feed *feed = feeds->all;
     while (feed && !is_same(&feed->interest, interest))
         feed = feed->next;
+    /* A deserted feed has told of what is going on already, so a newcomer needs a fresh one. */
+    if (feed && !feed->watchers && !after) {
+        feed_free(feeds, feed);
+        feed = NULL;
+    }
     if (!feed && open_feed(feeds, interest, &feed, error) < 0)
         return error->code;
     watcher->feed = feed;

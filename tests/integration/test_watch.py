@@ -147,6 +147,19 @@ def test_a_watcher_that_comes_back_gets_what_it_has_not_seen(daemon, client):
     assert told(events, "row") == [("normal", 7), ("anomaly", 8), ("normal", 13)]
 
 
+def test_a_watch_that_is_run_again_hears_of_what_goes_on(daemon, client):
+    pinned(client, "s")
+    first = Watcher(daemon)
+    client.add("s", [50])
+    assert told([first.next()], "row") == [("anomaly", 2)]
+    assert first.client.cancel(first.call)
+
+    second = Watcher(daemon)
+    client.add("s", [50])
+
+    assert told(second.events(), "row") == [("anomaly", 3)]
+
+
 def test_after_a_restart_a_watcher_is_told_of_the_gap_and_of_what_goes_on(daemon, client, restart):
     pinned(client, "s")
     first = Watcher(daemon)
