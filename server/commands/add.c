@@ -26,6 +26,19 @@ struct addition {
     uint64_t first_row;
 };
 
+/* A sender knows nothing of the template whose fields its points lack, and may hear of it only in
+ * the log. */
+static int infer_settings(struct addition *add, const struct points *points)
+{
+    struct call *call = add->call;
+    const struct columns *columns = &add->base->columns;
+    int status = points_infer_shape(points, add->base, &add->settings, call->error);
+    if (status == SHOAL_EINVALID && !call->view.settings && (columns->minima || columns->divisors))
+        return error_set(call->error, status, "the config's template for \"%s\" does not fit: %s",
+                         call->session->name, call->error->text);
+    return status;
+}
+
 static int choose_settings(struct addition *add, const struct points *points)
 {
     struct call *call = add->call;
@@ -34,7 +47,7 @@ static int choose_settings(struct addition *add, const struct points *points)
         session_new_settings(call->session, &(struct options){0}, &add->base, call->error) < 0)
         return call->error->code;
     if (add->base->summary.dims == 0)
-        return points_infer_shape(points, add->base, &add->settings, call->error);
+        return infer_settings(add, points);
     add->settings = settings_retain(add->base);
     return 0;
 }

@@ -22,6 +22,13 @@ TEMPLATES = """
 """
 
 
+def test_points_that_lack_a_templates_field_are_told_of_the_template(start_configured):
+    client = start_configured("[session p*]\nranges.temp = -40, 150\n").connect()
+
+    with refused("invalid", 'template for "pump"', '"temp"'):
+        client.add("pump", [{"Temp": 20}])
+
+
 def test_a_new_session_takes_the_first_template_that_matches(start_configured):
     client = start_configured(TEMPLATES).connect()
 
