@@ -159,6 +159,8 @@ static int stream_to_session(const struct arguments *arguments, bool is_add)
 {
     if (arguments->values[OPTION_TOP].uint > LIMIT_K)
         fail_usage("--top takes at most %d", LIMIT_K);
+    if (strstr(arguments->operands[0], "{}") && !arguments_have(arguments, WITH(BY)))
+        fail_usage("the {} in a session's name needs --by COLUMN, whose values take its place");
     bool is_json = arguments_have(arguments, WITH(JSON));
     struct input_options options = file_options(arguments);
     options.keeps_text = (!is_add || arguments_have(arguments, WITH(ASSIGN))) && !is_json;

@@ -137,6 +137,11 @@ def test_labels_from_many_sessions_keep_the_files_order(shoal, client):
     )
 
 
+def test_braces_without_by_make_no_session(shoal, client):
+    assert "--by" in shoal("add", "pump-{}", "-", stdin="pump,x\n1,5\n", status=2).err
+    assert client.list()["sessions"] == []
+
+
 def test_spellings_that_look_alike_are_one_machine(shoal, client):
     rows = "id,x\nsüd 1,1\nsu\u0308d 1,2\nsüd\u00a01\u00a0,3\n"
     shoal("add", "{}", "-", "--by", "id", stdin=rows)
