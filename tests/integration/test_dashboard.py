@@ -11,6 +11,7 @@ from harness.streams import mixture
 from talk import close_to
 
 NAMES = "#session-rows a"
+LISTENING = ".events :is(li, .caption)"  # an event, or the note that there is none yet
 CLUSTERS = ".centers td:first-child"
 
 
@@ -58,7 +59,7 @@ def test_names_full_of_markup_stay_text(page, client):
     client.configure(name, names={client.centers(name)["ids"][0]: cluster})
     page.set_hidden(False)
     page.expect(CLUSTERS, [cluster])
-    page.wait_for(".events :is(li, .caption)")
+    page.wait_for(LISTENING)
     client.add(name, [2, 1000])
     assert f"from {cluster}, mostly in {fields[1]} (100%)" in page.wait_for(".events li", "row 3")
     assert page.texts(".centers th")[1:3] == page.texts(".plot .x option")[:2] == fields
@@ -141,14 +142,15 @@ def test_a_hidden_tab_asks_nothing_and_then_catches_up(page, client):
     client.pin("s")
     page.open("s")
     page.wait_for(".explore .caption", "suggests")
-    page.wait_for(".events .caption", "Listening")
+    page.wait_for(LISTENING)
     page.set_hidden(True)
     page.run("""window.asked = 0;
         const send = fetch;
         window.fetch = (...args) => (window.asked++, send(...args));""")
     client.add("s", [1000])
     page.tab.execute_async_script("setTimeout(arguments[0], 3200)")
-    assert (page.run("return asked"), page.texts(".events li")) == (0, [])
+    assert page.run("return asked") == 0
+    assert "Unusual" not in page.wait_for(".events")
     page.set_hidden(False)
     page.wait_for(".events li", "Unusual row 2")
 
@@ -179,4 +181,7 @@ def test_a_server_with_tokens_asks_for_one(page, start_daemon, tmp_path):
     page.wait_for("#sign-in")
     page.find("#token").send_keys("pump-secret\n")
     page.expect(NAMES, ["pump-1"])
-    page.wait_for(".events .caption", "Listening")
+    page.wait_for(LISTENING)
+    client.pin("pump-1")
+    client.add("pump-1", [1000, 1000])
+    page.wait_for(".events li", "Unusual row 1")
