@@ -231,20 +231,12 @@ static int parse_flags(int argc, char **argv, struct flags *out, struct error *e
     return 0;
 }
 
-/* Of the machine, or of the service's control group. */
-static size_t available_memory(void)
-{
-    uint64_t total = uv_get_total_memory();
-    uint64_t allowed = uv_get_constrained_memory();
-    return allowed > 0 && allowed < total ? allowed : total;
-}
-
 int config_init(struct config *config, int argc, char **argv, struct error *error)
 {
     *config = (struct config){
         .sessions.workers = uv_available_parallelism(),
         .sessions.max_sessions = DEFAULT_MAX_SESSIONS,
-        .sessions.max_memory = available_memory() / 2,
+        .sessions.max_memory = uv_get_total_memory() / 2,
         .max_connections = DEFAULT_MAX_CONNECTIONS,
         .http_timeout = DEFAULT_HTTP_TIMEOUT,
         .argc = argc,
