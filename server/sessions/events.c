@@ -222,10 +222,11 @@ void feeds_publish(struct feeds *feeds, struct jobs *events)
 
 void feeds_expire(struct feeds *feeds)
 {
-    struct feed *feed;
-    struct feed *next;
-    LL_FOREACH_SAFE (feeds->all, feed, next) {
-        if (!feed->watchers && clock_steady() - feed->left_at > LIMIT_RESUME_SECONDS) {
+    for (struct feed **link = &feeds->all; *link;) {
+        struct feed *feed = *link;
+        if (feed->watchers || clock_steady() - feed->left_at <= LIMIT_RESUME_SECONDS) {
+            link = &feed->next;
+        } else {
             feed_free(feeds, feed);
             list_interests(feeds);
         }
