@@ -90,6 +90,18 @@ static int expire(struct request *request)
     return 0;
 }
 
+int patrol_store_query(struct request *request)
+{
+    struct session *session = request->session;
+    struct state *state = session->contents.state;
+    double queried_at = atomic_exchange(&session->queried_at, 0);
+    if (state && queried_at > state->pulse.last_write) {
+        state->pulse.last_write = queried_at;
+        saving_note(session, UNSAVED_SNAPSHOT);
+    }
+    return 0;
+}
+
 static void on_round_done(struct request *request)
 {
     struct patrol *patrol = container_of(request, struct patrol, request);

@@ -21,4 +21,8 @@ struct patrol {
 /* Starts a round, unless the last is still under way. */
 void patrol_start(struct patrol *patrol, struct sessions *sessions);
 
+/* An errand: stores a session's latest query as if it were a write, so that the session can leave
+ * memory without expiring early. */
+int patrol_store_query(struct request *request);
+
 #endif

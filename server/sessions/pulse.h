@@ -8,7 +8,7 @@
 
 /* Starts zeroed. Times are Unix seconds, and 0 for never. */
 struct pulse {
-    double last_write;
+    double last_write; /* or the last query before the session left memory */
     double first_arrival, last_arrival;
     double pace;         /* the longest recent gap between batches */
     double window_start; /* scores are kept for this window and the one before */

@@ -170,25 +170,27 @@ static void forget(struct sessions *sessions, struct session *session)
     free(session);
 }
 
-/* Memory alone knows of a transfer, and of the queries that keep a session from expiring. */
-static bool can_evict(const struct session *session)
+/* Whether it has had a query that keeps it from expiring, and of which only memory knows. */
+static bool has_unstored_query(const struct session *session)
 {
     const struct settings *settings = session->published.settings;
     double expire = settings ? option_number(&settings->options, OPTION_EXPIRE, 0) : 0;
-    return session->in_flight == 0 && !session->transferring &&
-           (expire == 0 || clock_unix() - session->queried_at > expire);
+    return expire > 0 && clock_unix() - session->queried_at <= expire;
 }
 
-/* An idle session is wholly in the store, so it can simply be forgotten. */
+/* An idle session is wholly in the store, so it can simply be forgotten. A transfer is not. */
 static void evict(struct sessions *sessions)
 {
     size_t budget = sessions->crews.options.max_memory / SESSIONS_SHARE;
     struct session *session = sessions->by_use;
     for (unsigned passed = 0; session && sessions->bytes > budget && passed < MAX_PASSED_OVER;) {
         struct session *next = session->next;
-        if (can_evict(session)) {
+        bool idle = session->in_flight == 0 && !session->transferring;
+        if (idle && !has_unstored_query(session)) {
             forget(sessions, session);
         } else {
+            if (idle)
+                sessions_send_errand(sessions, text_of(session->name), patrol_store_query);
             DL_DELETE(sessions->by_use, session);
             DL_APPEND(sessions->by_use, session);
             passed++;

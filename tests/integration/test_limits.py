@@ -90,3 +90,18 @@ def test_a_large_assign_keeps_its_model_when_the_session_goes(client, rng):
     reply = client.result(call)
     assert reply["revision"] == model["revision"]
     assert reply["labels"].tolist() == nearest(points, np.array(model["centers"]))[0].tolist()
+
+
+@pytest.mark.threaded
+def test_sessions_that_queries_keep_from_expiring_leave_memory_too(start_daemon, rng):
+    client = start_daemon("--max-memory", "32M").connect()
+    points = rng.normal(size=(500, 256))
+    names = [f"s{number}" for number in range(20)]
+
+    for name in names:
+        client.create(name, k=1, expire=86_400)
+        client.add(name, points)
+        client.centers(name)
+
+    assert [client.describe(name)["count"] for name in names] == [500] * len(names)
+    assert client.info()["memory"]["sessions"] < len(names)
