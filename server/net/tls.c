@@ -121,11 +121,12 @@ struct identity tls_client_identity(gnutls_session_t session)
 static ssize_t pull(gnutls_transport_ptr_t context, void *out, size_t size)
 {
     struct tls *tls = context;
-    if (tls->input.size == 0) {
-        gnutls_transport_set_errno(tls->session, EAGAIN);
+    if (tls->input.size == 0 || tls->barren_bytes > TLS_MAX_BARREN_BYTES) {
+        gnutls_transport_set_errno(tls->session, tls->input.size == 0 ? EAGAIN : EMSGSIZE);
         return -1;
     }
     size = size < tls->input.size ? size : tls->input.size;
+    tls->barren_bytes += size;
     memcpy(out, tls->input.data, size);
     tls->input = (struct text){tls->input.data + size, tls->input.size - size};
     return (ssize_t)size;
@@ -184,12 +185,16 @@ int tls_read(struct tls *tls, char *out, size_t *size, struct error *error)
         result = step(tls, out, *size);
     while (result == GNUTLS_E_AGAIN && tls->input.size > 0);
     *size = result > 0 ? (size_t)result : 0;
+    if (result > 0)
+        tls->barren_bytes = 0;
     if (result > 0 || result == GNUTLS_E_AGAIN)
         return 0;
     if (result == 0)
         return TLS_CLOSED;
     gnutls_alert_send_appropriate(tls->session, (int)result);
-    return error_set(error, SHOAL_ECONNECTION, "TLS failed: %s", gnutls_strerror((int)result));
+    return error_set(error, SHOAL_ECONNECTION, "TLS failed: %s",
+                     tls->barren_bytes > TLS_MAX_BARREN_BYTES ? "the handshake is too large"
+                                                              : gnutls_strerror((int)result));
 }
 
 bool tls_write(struct tls *tls, struct text bytes)

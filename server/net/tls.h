@@ -8,6 +8,10 @@
 #include "commands/access.h"
 #include "proto/pack.h"
 
+/* GnuTLS collects up to 16 MB of a handshake message before it looks at it, also after the first
+ * handshake. So whoever feeds it stops once this much has come without any plain text. */
+#define TLS_MAX_BARREN_BYTES (64U << 10)
+
 /* The certificate, its key, and the authority for client certificates. Shared by reference, so
  * that a reload leaves open connections alone. */
 struct credentials;
@@ -29,6 +33,7 @@ struct tls {
     gnutls_session_t session;
     struct credentials *credentials;
     bool established;
+    size_t barren_bytes;
     struct text input;  /* set by the caller: bytes from the client, which tls_read uses up */
     struct pack output; /* bytes for the client, for the caller to take */
 };

@@ -1,8 +1,10 @@
 """TLS on the MessagePack port, against Python's OpenSSL."""
 
 import signal
+import socket
 import ssl
 import subprocess
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -160,3 +162,17 @@ def test_calls_sent_just_before_a_goodbye_all_count(daemon, authority):
     daemon.signal(signal.SIGCONT)
 
     eventually(lambda: reader.describe("s")["count"] == 2000)
+
+
+@pytest.mark.parametrize("port", ["port", "http_port"])
+def test_a_huge_handshake_is_cut_off_instead_of_collected(daemon, authority, port):
+    hello = b"\x01" + (16_000_000).to_bytes(3) + bytes(1_000_000)
+    records = [b"\x16\x03\x01\x3e\x80" + hello[i : i + 16_000] for i in range(0, 992_000, 16_000)]
+    stranger = socket.create_connection(("127.0.0.1", getattr(daemon, port)), 8)
+
+    with stranger, suppress(ConnectionError):
+        stranger.sendall(b"".join(records))
+        while stranger.recv(4096):  # a timeout means that it waits for the rest
+            pass
+
+    assert daemon.connect(authority.context()).ping() == "pong"

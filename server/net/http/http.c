@@ -1,5 +1,6 @@
 #include "net/http/http.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <gnutls/abstract.h>
 #include <poll.h>
@@ -22,6 +23,7 @@ struct client {
     int socket;
     uint64_t deadline_ms;
     struct credentials *credentials; /* NULL without TLS */
+    size_t barren_bytes;             /* read under TLS since the last piece of a request */
     struct exchange *exchange;       /* NULL between requests */
 };
 
@@ -59,6 +61,25 @@ static int offer_no_certificate(gnutls_session_t session, const gnutls_datum_t *
     return -1;
 }
 
+static ssize_t pull(gnutls_transport_ptr_t context, void *out, size_t size)
+{
+    struct client *client = context;
+    if (client->barren_bytes > TLS_MAX_BARREN_BYTES) {
+        errno = EMSGSIZE;
+        return -1;
+    }
+    ssize_t received = recv(client->socket, out, size, 0);
+    client->barren_bytes += received > 0 ? (size_t)received : 0;
+    return received;
+}
+
+static bool start_tls(struct client *client, gnutls_session_t session)
+{
+    gnutls_transport_set_ptr2(session, client, gnutls_transport_get_ptr(session));
+    gnutls_transport_set_pull_function(session, pull);
+    return credentials_apply(client->credentials, session);
+}
+
 static void on_connection(void *context, struct MHD_Connection *connection, void **slot,
                           enum MHD_ConnectionNotificationCode change)
 {
@@ -69,7 +90,7 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
             MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
         client->deadline_ms = fresh_deadline(http);
         client->credentials = credentials_retain(http->site.peers->gate->credentials);
-        if (client->credentials && !credentials_apply(client->credentials, tls_session(connection)))
+        if (client->credentials && !start_tls(client, tls_session(connection)))
             shutdown(client->socket, SHUT_RDWR);
         DL_APPEND(http->clients, client);
         http->site.n_clients++;
@@ -99,6 +120,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
             client->exchange->caller.identity = tls_client_identity(tls_session(connection));
         return intake_head(client->exchange, method, path);
     }
+    client->barren_bytes = 0;
     if (*size == 0) {
         client->deadline_ms = NEVER;
         return exchange_advance(client->exchange);
