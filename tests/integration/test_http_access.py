@@ -91,3 +91,16 @@ def test_https_takes_tokens_and_client_certificates_and_follows_a_reload(
         )
     with pytest.raises(ssl.SSLCertVerificationError):
         Web(daemon.http_port, authority.context())
+
+
+def test_a_reload_can_bring_in_an_authority_for_clients(start_daemon, tokens, tmp_path):
+    authority = Authority(tmp_path)
+    (config := tmp_path / "conf").write_text(f"[server]\ntokens = {tokens}\n")
+    daemon = start_daemon(*authority.server_flags(), "--config", str(config))
+    config.write_text(f"{config.read_text()}tls-ca = {authority.own.path}\n")
+
+    daemon.signal(signal.SIGHUP)
+
+    eventually(lambda: "reloaded" in daemon.log)
+    with Web(daemon.http_port, authority.context(authority.issue("gateway"))) as gateway:
+        assert gateway.post(path_of("s", "points"), [1]).result["accepted"] == 1

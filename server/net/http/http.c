@@ -116,7 +116,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         if (!client || !(client->exchange = exchange_new(&http->site, connection)))
             return MHD_NO;
         client->deadline_ms = fresh_deadline(http);
-        if (client->credentials && http->site.config->tls_ca)
+        if (client->credentials)
             client->exchange->caller.identity = tls_client_identity(tls_session(connection));
         return intake_head(client->exchange, method, path);
     }
