@@ -10,6 +10,7 @@ struct answer {
     unsigned status;
     const char *type;
     struct pack body;
+    struct text file; /* sent in place of the body, without a copy; it outlasts the response */
     uint64_t etag;    /* 0 for none */
     unsigned methods; /* to list as allowed, or 0 */
     bool is_page;     /* a browser may show it, or run it */

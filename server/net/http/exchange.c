@@ -216,7 +216,7 @@ static void answer_file(struct exchange *exchange, const char *type, struct text
         return;
     }
     answer->type = type;
-    pack_raw(&answer->body, content.data, content.size);
+    answer->file = content;
 }
 
 /* Completes the answer of a route that is more than its command, or has none. */

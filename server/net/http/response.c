@@ -84,6 +84,11 @@ struct MHD_Response *response_new(struct answer *answer, const char *origin)
 {
     if (answer->body.failed)
         return NULL;
+    if (answer->file.data)
+        return with_headers(MHD_create_response_from_buffer(answer->file.size,
+                                                            (void *)answer->file.data,
+                                                            MHD_RESPMEM_PERSISTENT),
+                            answer, origin);
     struct MHD_Response *response = MHD_create_response_from_buffer(
         answer->body.size, answer->body.data, MHD_RESPMEM_MUST_FREE);
     if (response)
