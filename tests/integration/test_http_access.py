@@ -104,3 +104,14 @@ def test_a_reload_can_bring_in_an_authority_for_clients(start_daemon, tokens, tm
     eventually(lambda: "reloaded" in daemon.log)
     with Web(daemon.http_port, authority.context(authority.issue("gateway"))) as gateway:
         assert gateway.post(path_of("s", "points"), [1]).result["accepted"] == 1
+
+
+def test_metrics_are_refused_to_a_token_revoked_in_mid_request(daemon, web, tokens):
+    web.send("GET", "/metrics", b"{", Content_Length="2", **bearing("watcher"))
+    tokens.write_text("admin boss\n")
+    daemon.signal(signal.SIGHUP)
+    eventually(lambda: "reloaded" in daemon.log)
+
+    web.socket.sendall(b"}")
+
+    assert web.reply().refusal == UNAUTHORIZED

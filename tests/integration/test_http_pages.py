@@ -84,6 +84,7 @@ def test_the_number_of_series_is_bounded(web, client):
     assert count("shoal_session_accepted_total") == 100
     assert count("shoal_session_field_rejected_total") == 16
     assert count("shoal_session_accepted_total", "?prefix=s11") == 11
+    assert web.get("/metrics?sort=nonsense").refusal == (400, "invalid")
 
 
 def test_the_probes_answer(web):

@@ -184,9 +184,13 @@ static bool take_reply(struct exchange *exchange)
         }
         stream_take_message(&rest, reply);
     }
-    if (reply->error.data && exchange->route.kind != ROUTE_METRICS)
+    if (reply->error.data)
         exchange->error = error_of_reply(reply);
-    else
+    /* The server's own metrics matter most when it is too unwell to list its sessions. */
+    bool unwell = exchange->error.code == SHOAL_ESTORAGE || exchange->error.code == SHOAL_EBUSY;
+    if (unwell && exchange->route.kind == ROUTE_METRICS)
+        exchange->error.code = 0;
+    if (!exchange->error.code)
         exchange->stage = is_rendered(exchange) ? STAGE_RESPOND : STAGE_RENDER;
     return true;
 }
