@@ -50,11 +50,12 @@ size_t transfers_bytes(const struct transfer *list)
 
 void transfers_expire(struct transfer **list, bool all)
 {
-    unsigned kept = 0;
+    unsigned kept[2] = {0}; /* apart, or a reader's exports could end a writer's import */
     struct transfer *transfer;
     struct transfer *next;
     LL_FOREACH_SAFE (*list, transfer, next)
-        if (all || clock_steady() - transfer->used_at > IDLE_SECONDS || ++kept > MAX_TRANSFERS)
+        if (all || clock_steady() - transfer->used_at > IDLE_SECONDS ||
+            ++kept[transfer->importing] > MAX_TRANSFERS)
             transfer_free(list, transfer);
 }
 

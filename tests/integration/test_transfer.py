@@ -121,6 +121,16 @@ def test_parts_out_of_order_or_of_another_export_are_refused(client, parts):
     assert import_parts(client, "new", parts[1:])["count"] == 40_000
 
 
+def test_exports_do_not_end_an_import(client, parts):
+    import_parts(client, "twin", parts)
+    client.call("import", "twin", parts[0], replace=True)
+
+    for _ in range(10):
+        client.export("twin")
+
+    assert client.call("import", "twin", parts[1], replace=True)["part"] == 2
+
+
 def test_a_restart_forgets_a_transfer_under_way(client, restart, parts):
     after = client.export("big")["next"]
     import_parts(client, "new", parts[:2])
