@@ -3,8 +3,13 @@
 #include <stdio.h>
 
 #include "base/failure.h"
+#include "base/log.h"
 #include "base/queue.h"
 #include "sessions/contents.h"
+
+struct census {
+    size_t n, n_damaged;
+};
 
 struct inspection {
     struct store_listing listing;
@@ -19,26 +24,22 @@ static bool note_name(struct store_listing *listing, const struct store_entry *e
     return true;
 }
 
-static int load_each(struct store *store, struct text names, struct error *error)
+static int load_each(struct store *store, struct text names, struct census *census,
+                     struct error *error)
 {
-    size_t n = 0;
-    size_t n_damaged = 0;
-    for (size_t at = 0; at < names.size; at += strlen(names.data + at) + 1, n++) {
+    for (size_t at = 0; at < names.size; at += strlen(names.data + at) + 1, census->n++) {
         struct contents contents;
         struct loading loading;
         int status = contents_load(store, names.data + at, &contents, &loading, error);
         contents_fini(&contents);
         if (status < 0)
             return status;
-        n_damaged += loading.damaged;
+        census->n_damaged += loading.damaged;
     }
-    if (n_damaged > 0)
-        return error_set(error, SHOAL_ESTORAGE, "%zu of %zu sessions are damaged", n_damaged, n);
-    printf("The database is sound, with %zu session%s.\n", n, n == 1 ? "" : "s");
     return 0;
 }
 
-static int inspect(struct store *store, struct error *error)
+static int inspect(struct store *store, struct census *census, struct error *error)
 {
     struct inspection inspection = {.listing.visit = note_name};
     const struct pack *names = &inspection.names;
@@ -46,8 +47,9 @@ static int inspect(struct store *store, struct error *error)
     if (status == 0)
         status = store_list(store, &inspection.listing, error);
     if (status == 0)
-        status = names->failed ? error_no_memory(error)
-                               : load_each(store, (struct text){names->data, names->size}, error);
+        status = names->failed
+                     ? error_no_memory(error)
+                     : load_each(store, (struct text){names->data, names->size}, census, error);
     pack_fini(&inspection.names);
     return status;
 }
@@ -55,10 +57,16 @@ static int inspect(struct store *store, struct error *error)
 int upkeep_check(const char *database, struct error *error)
 {
     struct store *store;
+    struct census census = {0};
     int status = store_open_reader(database, &store, error);
     if (status == 0)
-        status = inspect(store, error);
+        status = inspect(store, &census, error);
     store_close(store);
+    if (status == 0 && census.n_damaged > 0)
+        return error_set(error, SHOAL_ESTORAGE, "%zu of %zu sessions are damaged", census.n_damaged,
+                         census.n);
+    if (status == 0)
+        printf("The database is sound, with %zu session%s.\n", census.n, census.n == 1 ? "" : "s");
     return status;
 }
 
@@ -77,14 +85,18 @@ int upkeep_back_up(const char *database, const char *copy, struct error *error)
 int upkeep_restore(const char *database, const char *backup, struct error *error)
 {
     struct store *store;
+    struct census census = {0};
     int status = store_open_reader(backup, &store, error);
     if (status == 0)
-        status = store_check(store, error);
+        status = inspect(store, &census, error);
     if (status == 0)
         status = store_restore(store, database, error);
     store_close(store);
     if (status == 0)
         printf("Restored %s from %s. What it held before, if anything, is in %s%s.\n", database,
                backup, database, STORE_REPLACED_SUFFIX);
+    if (status == 0 && census.n_damaged > 0)
+        log_line("warning: %zu of the backup's %zu sessions are damaged", census.n_damaged,
+                 census.n);
     return status;
 }

@@ -73,16 +73,18 @@ def test_what_is_no_backup_is_not_restored(daemon, client, tmp_path):
     assert daemon.connect().describe("s")["count"] == 1
 
 
-def test_the_check_names_a_damaged_session(daemon, client):
+def test_the_check_and_a_restore_name_a_damaged_session(daemon, client, tmp_path):
     client.add("bad", [1])
     client.add("good", [1])
     daemon.stop()
     execute(daemon.db, "UPDATE parts SET checksum = 0 WHERE id = (SELECT min(id) FROM parts)")
 
     checked = shoald(daemon.db, "--check")
+    restored = shoald(tmp_path / "new.db", "--restore", daemon.db)
 
-    assert checked.returncode == 1
-    assert '"bad"' in checked.stderr and "good" not in checked.stderr
+    assert (checked.returncode, restored.returncode) == (1, 0)
+    for said in (checked.stderr, restored.stderr):
+        assert '"bad"' in said and "good" not in said
 
 
 def test_a_database_from_a_newer_version_is_refused_untouched(daemon, client):
