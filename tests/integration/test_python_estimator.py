@@ -58,3 +58,14 @@ def test_clones_and_pickles_share_the_session(model, client):
     model.fit(points)
     for twin in StreamingKMeans(**model.get_params()), pickle.loads(pickle.dumps(model)):
         assert np.array_equal(twin.predict(points), model.labels_)
+
+
+def test_a_fit_with_wrong_arguments_keeps_what_was_learned(model):
+    model.fit([[1.0], [2.0]])
+
+    with pytest.raises(TypeError):
+        model.fit("readings.csv")
+    with pytest.raises(ValueError, match="weights"):
+        model.fit([[5.0], [6.0]], sample_weight=[1])
+
+    assert sorted(model.cluster_centers_.tolist()) == [[1], [2]]

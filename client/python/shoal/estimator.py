@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from shoal.client import Client
 from shoal.errors import ShoalError
-from shoal.points import Points
+from shoal.points import Batch, Points
 from shoal.replies import Centers, Floats, Integers
 
 ANY_AGE = 1e9
@@ -55,6 +55,8 @@ class StreamingKMeans:
 
     def fit(self, X: Points, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         """Replaces the session, and whatever it had learned, with one of these rows."""
+        # What is no set of rows must raise before the session is gone.
+        next(Batch.of(X, {"weights": sample_weight}).split())
         self._client.drop(self.session)
         self.labels_ = self.partial_fit(X, sample_weight=sample_weight).predict(X)
         return self
