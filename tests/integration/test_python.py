@@ -55,6 +55,13 @@ def test_a_flat_list_a_vector_and_a_dict_are_one_point_each(python):
     assert python.add("s", np.empty((0, 2)))["count"] == python.add_all("s", [])["count"] == 3
 
 
+def test_a_masked_value_costs_its_row(python):
+    added = python.add("s", np.ma.masked_equal([[1, 2], [3, -999], [5, 6]], -999))
+
+    assert [row for row, _ in added["errors"]] == [1]
+    assert python.centers("s", k=1)["centers"].tolist() == [[3, 4]]
+
+
 def test_assign_agrees_with_the_oracle(python):
     points = mixture(150_000, 4, 5)
     python.create("s", k=5)

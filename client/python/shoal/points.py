@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 Record = Mapping[str, Any]
 Points = ArrayLike | Record | Sequence[Record]
@@ -13,10 +13,17 @@ BATCH_BYTES = 1 << 20
 PER_ROW_OPTIONS = ("weights", "time")
 
 
+def _array(values: Any) -> NDArray[Any]:
+    """What a mask hides is missing, and so costs its row."""
+    if isinstance(values, np.ma.MaskedArray) and values.dtype.kind in "iuf":
+        return np.where(values.mask, np.nan, values.data)
+    return np.asarray(values)
+
+
 def _per_row(values: Any) -> Any:
     if not hasattr(values, "__array__"):
         return values
-    array = np.asarray(values)
+    array = _array(values)
     if array.dtype.kind == "M":
         array = np.asarray((array - np.datetime64(0, "s")) / np.timedelta64(1, "s"))
     return array if array.ndim else array.item()
@@ -42,7 +49,7 @@ class Batch(NamedTuple):
         if columns and all(isinstance(column, str) for column in columns):
             options["fields"] = options.get("fields") or columns
         if hasattr(points, "__array__"):
-            array = np.asarray(points)
+            array = _array(points)
             return cls(array[None] if array.ndim == 1 and array.size else array, options)
         if isinstance(points, Mapping):
             return cls([points], options)
