@@ -41,12 +41,14 @@ static void finish(struct request *request, int status)
 /* The same caller's request that is parked next ahead of this one, or NULL. */
 static const struct request *find_ahead(const struct request *request)
 {
-    for (const struct request *other = request; other != request->session->parked;) {
+    const struct request *first = request->session->parked;
+    if (!first || request == first)
+        return NULL;
+    /* One that has just arrived is not in the list, and comes after its last. */
+    const struct request *other = request->prev ? request->prev : first->prev;
+    while (other != first && other->caller != request->caller)
         other = other->prev;
-        if (other->caller == request->caller)
-            return other;
-    }
-    return NULL;
+    return other->caller == request->caller ? other : NULL;
 }
 
 static int attempt(struct request *request)
@@ -73,22 +75,27 @@ static int attempt(struct request *request)
     return request->run(request);
 }
 
-/* Requests stay parked while they run, so that a change to the session reaches all that wait. */
-static void advance(struct request *request)
+static void admit(struct request *request)
 {
     int status = attempt(request);
     if (status == REQUEST_WAIT)
-        return;
-    DL_DELETE(request->session->parked, request);
-    finish(request, status);
+        DL_APPEND(request->session->parked, request);
+    else
+        finish(request, status);
 }
 
+/* Requests stay parked while they run, so that a change to the session reaches all that wait. */
 void worker_resume(struct session *session)
 {
     struct request *request;
     struct request *next;
-    DL_FOREACH_SAFE (session->parked, request, next)
-        advance(request);
+    DL_FOREACH_SAFE (session->parked, request, next) {
+        int status = attempt(request);
+        if (status != REQUEST_WAIT) {
+            DL_DELETE(session->parked, request);
+            finish(request, status);
+        }
+    }
 }
 
 void worker_receive(struct job *job)
@@ -99,8 +106,7 @@ void worker_receive(struct job *job)
         request->error.code = request->run(request);
         jobs_push(&request->worker->outbox, job);
     } else if (request->run) {
-        DL_APPEND(request->session->parked, request);
-        advance(request);
+        admit(request);
     } else {
         worker_resume(request->session);
         finish(request, 0);
