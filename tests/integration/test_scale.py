@@ -85,6 +85,17 @@ def test_a_field_that_starts_to_move_late_does_not_swamp_the_rest(client, rng):
     assert agreement(client, points, regimes) > 0.99
 
 
+def test_a_field_that_only_trembled_in_the_warm_up_does_not_swamp_the_rest(client, rng):
+    def rows(n, tremor):
+        return np.c_[rng.choice([0, 10], n) + rng.normal(0, 0.5, n), rng.normal(1, tremor, n)]
+
+    client.create("s", scale="standard")
+    feed(client, "s", rows(3000, 0.001))
+    feed(client, "s", rows(60_000, 0.3))
+
+    assert client.describe("s")["scale"] == close_to([5, 0.3], rel=0.3)
+
+
 def test_pinning_freezes_the_scale_too(client, rng):
     fill(client, "s", rng.normal(size=(50, 2)), k=2, scale="standard")
     client.pin("s")

@@ -3,7 +3,8 @@
  *
  * Divisors are reviewed at fixed row counts. A field is learned until the warm-up ends or, if it
  * moved late, until most rows have come since. From then on its divisor stays put, so that a fault
- * does not shrink itself, unless the field has outgrown it by orders of magnitude. */
+ * does not shrink itself, unless the field has outgrown it by orders of magnitude, or most of its
+ * weight has come to lie well outside it. */
 #include "engine/summary/scale.h"
 
 #include <errno.h>
@@ -18,6 +19,10 @@
 /* A field is learned until there are this many times the rows that came before it moved. */
 #define LEARNING_SPAN 4
 #define OUTGROWN 1000.0
+/* Half of the weight lies this many divisors from the median. That changes slowly and is dear to
+ * find, so it is asked as the rows double, and at least this often. */
+#define OUTLIVED 3.0
+#define MAX_CENSUS_GAP (UINT64_C(1) << 20)
 
 /* Outliers lie OUTLIER_FACTOR times as far from the median as all but OUTLIER_SHARE of the weight.
  * For a normal distribution that is 6.6 standard deviations. */
@@ -173,13 +178,28 @@ static double robust_deviation(struct field *field, struct sample *samples)
     return sqrt(fmax(square / weight - offset * offset, 0));
 }
 
+static bool is_outlived(const struct scale *scale, struct field *field, struct sample *samples)
+{
+    const struct facilities *f = field->facilities;
+    const double limit = OUTLIVED * scale->divisors[field->dim];
+    const bool census = (scale->rows & (scale->rows - 1)) == 0 || scale->rows % MAX_CENSUS_GAP == 0;
+    if (!census || !strays(field, limit))
+        return false;
+    field->level = median_of(field, samples);
+    double beyond = 0;
+    for (size_t i = 0; i < f->n; i++)
+        beyond += deviation_sq(field, i) > limit * limit ? f->weights[i] : 0;
+    return beyond > f->total_weight / 2;
+}
+
 static void review_field(struct scale *scale, struct field *field, struct sample *samples)
 {
     const size_t dim = field->dim;
     uint64_t *until = &scale->learn_until[dim];
     const bool settled = *until > 0 && scale->reviewed_at >= *until;
-    const double tolerated = settled ? OUTGROWN * scale->divisors[dim] : 0;
     field->level = mean_at(field, 0);
+    const double growth = !settled ? 0 : is_outlived(scale, field, samples) ? 1 : OUTGROWN;
+    const double tolerated = growth * scale->divisors[dim];
     const double deviation = strays(field, tolerated) ? robust_deviation(field, samples) : 0;
     if (deviation > tolerated) {
         set_divisor(scale, dim, deviation);
