@@ -4,9 +4,9 @@
 #include <errno.h>
 #include <math.h>
 
-#include "client/cli/duration.h"
 #include "client/cli/input/delimited.h"
 #include "client/cli/values.h"
+#include "proto/duration.h"
 
 static const struct shoal_value nil;
 

@@ -1,7 +1,9 @@
 /* Option values as people type them, in a config file or a query string. */
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 
+#include "proto/duration.h"
 #include "sessions/options.h"
 
 static struct text trim(struct text text)
@@ -11,19 +13,6 @@ static struct text trim(struct text text)
     while (text.size > 0 && isspace((unsigned char)text.data[text.size - 1]))
         text.size--;
     return text;
-}
-
-/* 0 if it is no unit. */
-static double seconds_in(struct text unit)
-{
-    static const struct {
-        const char *name;
-        double seconds;
-    } units[] = {{"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}, {"w", 604800}};
-    for (size_t i = 0; i < sizeof units / sizeof *units; i++)
-        if (text_is(unit, units[i].name))
-            return units[i].seconds;
-    return 0;
 }
 
 /* The text ends at a comma or a NUL, where strtod stops too. What is no number stays text, for
@@ -41,10 +30,26 @@ static void pack_item(struct pack *pack, struct text item, enum option_type type
         pack_uint(pack, strtoull(item.data, NULL, 10));
     else if (rest.size == 0)
         pack_double(pack, number);
-    else if (type == OPTION_TYPE_SECONDS && seconds_in(rest) > 0)
-        pack_double(pack, number * seconds_in(rest));
+    else if (type == OPTION_TYPE_SECONDS && duration_parse(item.data, &number))
+        pack_double(pack, number);
     else
         pack_text(pack, item);
+}
+
+/* MIN..MAX, as the command line has it; either end may be left open. */
+static void pack_range(struct pack *pack, const char *text, const char *dots)
+{
+    const struct text ends[] = {trim((struct text){text, (size_t)(dots - text)}),
+                                trim(text_of(dots + 2))};
+    pack_list(pack, 2);
+    for (size_t i = 0; i < 2; i++) {
+        char end[64];
+        snprintf(end, sizeof end, "%.*s", (int)ends[i].size, ends[i].data);
+        if (*end)
+            pack_item(pack, text_of(end), OPTION_TYPE_NUMBER);
+        else
+            pack_nil(pack);
+    }
 }
 
 static void pack_items(struct pack *pack, const char *text, enum option_type type)
@@ -68,6 +73,8 @@ void option_pack_typed(enum option_id option, const char *text, struct pack *pac
         pack_text(pack, whole);
     else if (type == OPTION_TYPE_FLAG && (text_is(whole, "true") || text_is(whole, "false")))
         pack_bool(pack, text_is(whole, "true"));
+    else if (option == OPTION_RANGES && strstr(text, ".."))
+        pack_range(pack, text, strstr(text, ".."));
     else if (type == OPTION_TYPE_NAMES || (type == OPTION_TYPE_OTHER && strchr(text, ',')))
         pack_items(pack, text, type);
     else

@@ -26,8 +26,8 @@ const char *option_name(enum option_id option);
 /* Errors: SHOAL_EINVALID, with the options that there are. */
 int option_find(struct text name, uint64_t allowed, enum option_id *out, struct error *error);
 
-/* Writes the value that `text` spells, unchecked. Lists have commas, and seconds may have a unit:
- * s, m, h, d or w. */
+/* Writes the value that `text` spells, unchecked. Lists have commas, and seconds may have units,
+ * as in 1h30m. */
 void option_pack_typed(enum option_id option, const char *text, struct pack *pack);
 
 /* NULL if it was not given. */

@@ -16,7 +16,7 @@ TEMPLATES = """
     fields = temp, rpm
     scale.temp = 10
     scale.rpm = 500
-    half_life = 7d
+    half_life = 6d 24h
     ranges.temp = -40, 150
     names.0 = idle, cold
 """

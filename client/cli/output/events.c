@@ -2,10 +2,10 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "client/cli/duration.h"
 #include "client/cli/memory.h"
 #include "client/cli/output/plain.h"
 #include "client/cli/output/views.h"
+#include "proto/duration.h"
 
 #define MOST 0.5     /* of the distance, in a lone cause */
 #define NOTABLE 0.15 /* in one of several */

@@ -3,12 +3,12 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "client/cli/duration.h"
 #include "client/cli/memory.h"
 #include "client/cli/names.h"
 #include "client/cli/output/plain.h"
 #include "client/cli/output/table.h"
 #include "client/cli/output/views.h"
+#include "proto/duration.h"
 
 #define WORDS(pool, ...) text_value(pool_keep(pool, format_string(__VA_ARGS__)))
 

@@ -1,9 +1,10 @@
-#include "client/cli/duration.h"
+#include "proto/duration.h"
 
 #include <math.h>
 #include <stdio.h>
 
-#include "client/cli/input/number.h"
+#include "proto/decimal.h"
+#include "proto/text.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyz"
 

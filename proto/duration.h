@@ -1,6 +1,6 @@
 /* Lengths of time, such as 90s or 1h30m. */
-#ifndef SHOAL_CLI_DURATION_H
-#define SHOAL_CLI_DURATION_H
+#ifndef SHOAL_PROTO_DURATION_H
+#define SHOAL_PROTO_DURATION_H
 
 #include <stdbool.h>
 
