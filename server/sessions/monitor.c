@@ -64,6 +64,14 @@ void monitor_follow(struct session *session, struct interests *interests)
     monitor->n_vigils = n;
 }
 
+bool monitor_is_alarmed(const struct monitor *monitor)
+{
+    for (size_t i = 0; i < monitor->n_vigils; i++)
+        if (monitor->vigils[i].anomalous || monitor->vigils[i].rejecting)
+            return true;
+    return false;
+}
+
 size_t monitor_allow(struct monitor *monitor, size_t n, double now)
 {
     double earned = UNASKED_ROWS_PER_SECOND * fabs(now - monitor->allowance_at);

@@ -28,6 +28,9 @@ static inline bool monitor_is_watched(const struct monitor *monitor)
     return monitor->n_vigils > 0;
 }
 
+/* Whether a watch has heard of something that has yet to end. */
+bool monitor_is_alarmed(const struct monitor *monitor);
+
 /* How many of `n` rows are worth scoring for `list` alone, on a budget that a sensor never meets
  * and a fire hose never feels. */
 size_t monitor_allow(struct monitor *monitor, size_t n, double now);

@@ -47,7 +47,7 @@ struct request {
     struct solution *solution; /* that result */
     struct view view;          /* of the session, as it left it */
     size_t bytes;              /* and its memory */
-    bool transferring;         /* and whether an export or import was under way */
+    bool resident; /* and whether it held a transfer or an alarm, which are not stored */
 };
 
 static inline int request_cancelled(struct request *request)

@@ -272,6 +272,8 @@ int session_replace(struct session *session, struct contents *contents, struct e
 void session_drop(struct session *session)
 {
     session_unload(session);
+    monitor_fini(&session->monitor);
+    session->monitor = (struct monitor){0};
     session->loaded = true;
     saving_note(session, UNSAVED_ERASE);
 }

@@ -19,7 +19,7 @@ struct session {
     struct view published;
     struct session *prev, *next; /* in order of use */
     size_t bytes;
-    bool transferring;
+    bool resident;
     _Atomic double queried_at; /* for a model, in Unix seconds; the worker writes it too */
 
     /* The worker's. */

@@ -185,7 +185,7 @@ static void evict(struct sessions *sessions)
     struct session *session = sessions->by_use;
     for (unsigned passed = 0; session && sessions->bytes > budget && passed < MAX_PASSED_OVER;) {
         struct session *next = session->next;
-        bool idle = session->in_flight == 0 && !session->transferring;
+        bool idle = session->in_flight == 0 && !session->resident;
         if (idle && !has_unstored_query(session)) {
             forget(sessions, session);
         } else {
@@ -239,10 +239,10 @@ void request_come_back(struct job *job)
     if (session) {
         view_release(&session->published);
         session->published = request->view;
-        session->transferring = request->transferring;
+        session->resident = request->resident;
         sessions->bytes += request->bytes - session->bytes;
         session->bytes = request->bytes;
-        if (--session->in_flight == 0 && !session->published.settings && !session->transferring)
+        if (--session->in_flight == 0 && !session->published.settings && !session->resident)
             forget(sessions, session);
         evict(sessions);
     }
@@ -279,7 +279,7 @@ void sessions_tick(struct sessions *sessions)
     if (++sessions->ticks % TRANSFER_CHECK_TICKS != 0)
         return;
     for (struct session *session = sessions->by_name; session; session = session->hh.next)
-        if (session->transferring)
+        if (session->resident)
             sessions_send_errand(sessions, text_of(session->name), expire_transfers);
 }
 

@@ -33,7 +33,8 @@ static void finish(struct request *request, int status)
     request->solution = NULL;
     request->view = view_retain(session_view(request->session));
     request->bytes = session_bytes(request->session);
-    request->transferring = request->session->transfers != NULL;
+    request->resident =
+        request->session->transfers || monitor_is_alarmed(&request->session->monitor);
     jobs_move(&request->events, &request->session->monitor.events);
     saving_release(request);
 }

@@ -105,3 +105,22 @@ def test_sessions_that_queries_keep_from_expiring_leave_memory_too(start_daemon,
 
     assert [client.describe(name)["count"] for name in names] == [500] * len(names)
     assert client.info()["memory"]["sessions"] < len(names)
+
+
+def test_an_anomaly_is_announced_once_though_memory_is_short(start_daemon, rng):
+    client = start_daemon("--max-memory", "32M").connect()
+    client.create("pump", k=1)
+    client.add("pump", column(*[9, 11] * 50))
+    client.pin("pump")
+    client.send("watch", "pump")
+    filler = rng.normal(size=(400, 64))
+
+    for _ in range(2):
+        client.add("pump", column(50))
+        for number in range(60):
+            client.add(f"s{number}", filler)
+    client.add("pump", column(*[10] * 5))
+    client.ping()
+
+    events = [params[0]["type"] for method, params in client.notifications if method == "event"]
+    assert events == ["anomaly", "normal"]
