@@ -83,7 +83,7 @@ static const struct command commands[] = {
         .params = {"session"},
         .options = OPT(K) | OPT(CAPACITY) | OPT(RANGES) | OPT(HALF_LIFE) | OPT(PIN_AFTER) |
                    OPT(EXPIRE) | OPT(NAMES),
-        .admin_options = OPT(EXPIRE),
+        .admin_options = OPT(EXPIRE) | OPT(HALF_LIFE),
         .place = ON_SESSION,
         .kind = REQUEST_WRITE,
         .run = command_configure,

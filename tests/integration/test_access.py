@@ -43,6 +43,7 @@ CALLS = [
     ("write", "merge", "{}a", ["mine-b"]),
     ("write", "merge", "mine-b", ["mine-a", "{}b2"]),
     ("admin", "configure", "{}a", {"expire": 1000}),
+    ("admin", "configure", "{}a", {"half_life": 1000}),
     ("admin", "import", "{}a", b"part", {"replace": True}),
     ("admin", "copy", "mine-b", "{}a", {"replace": True}),
     ("admin", "drop", "{}a"),

@@ -3,6 +3,7 @@
 import os
 import signal
 import ssl
+import time
 from http.client import HTTPException
 
 import pytest
@@ -30,6 +31,17 @@ def tokens(tmp_path):
 @pytest.fixture
 def daemon(start_daemon, tokens):
     return start_daemon("--tokens", str(tokens), "--http-timeout", "2")
+
+
+def test_polling_without_a_token_does_not_hold_a_connection(daemon, web):
+    with Web(daemon.http_port) as known:
+        with pytest.raises((OSError, HTTPException)):
+            for _ in range(600):
+                web.get("/healthz")
+                known.get("/v1/info", **bearing("boss"))
+                time.sleep(0.1)
+
+        assert known.get("/v1/info", **bearing("boss")).status == 200
 
 
 def test_no_route_reaches_past_a_token(web):

@@ -22,6 +22,7 @@ struct client {
     struct client *prev, *next;
     int socket;
     uint64_t deadline_ms;
+    uint64_t welcome_ms; /* where tokens are needed, only a request with a good one puts this off */
     struct credentials *credentials; /* NULL without TLS */
     size_t barren_bytes;             /* read under TLS since the last piece of a request */
     struct exchange *exchange;       /* NULL between requests */
@@ -88,7 +89,7 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
     if (change == MHD_CONNECTION_NOTIFY_STARTED && (client = *slot = calloc(1, sizeof *client))) {
         client->socket =
             MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-        client->deadline_ms = fresh_deadline(http);
+        client->deadline_ms = client->welcome_ms = fresh_deadline(http);
         client->credentials = credentials_retain(http->site.peers->gate->credentials);
         if (client->credentials && !start_tls(client, tls_session(connection)))
             shutdown(client->socket, SHUT_RDWR);
@@ -141,6 +142,8 @@ static void on_request_over(void *context, struct MHD_Connection *connection, vo
         return;
     if (client->exchange->cut_short)
         lingering_add(&http->lingering, http->site.loop, client->socket);
+    if (!caller_is_stranger(&client->exchange->caller))
+        client->welcome_ms = fresh_deadline(http);
     exchange_end(client->exchange);
     client->exchange = NULL;
     client->deadline_ms = fresh_deadline(http);
@@ -163,7 +166,9 @@ static void on_tick(uv_timer_t *tick)
 {
     struct http *http = container_of(tick, struct http, tick);
     for (struct client *client = http->clients; client; client = client->next) {
-        if (uv_now(tick->loop) > client->deadline_ms)
+        bool known = client->exchange && !caller_is_stranger(&client->exchange->caller);
+        uint64_t now = uv_now(tick->loop);
+        if (now > client->deadline_ms || (!known && now > client->welcome_ms))
             shutdown(client->socket, SHUT_RDWR);
         if (!client->exchange || !client->exchange->suspended)
             continue;
