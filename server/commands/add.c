@@ -226,10 +226,9 @@ static int run(struct addition *add)
         status = settings_are_facility(add->settings) ? prepare_decisions(add) : prepare_model(add);
     if (status == 0 && !add->duplicate)
         status = apply(add);
-    if (status != 0)
-        return status;
-    reply(add);
-    return add->call->result->failed ? session_give_up(add->call->session, add->call->error) : 0;
+    if (status == 0)
+        reply(add);
+    return status;
 }
 
 int call_stamp(const struct call *call, struct stamp *out)

@@ -97,5 +97,9 @@ int command_run(const struct command *command, const struct message *message, st
                      ? check_and_run(command, &params, call)
                      : error_no_memory(call->error);
     msgpack_zone_destroy(&zone);
-    return status == 0 && call->result->failed ? error_no_memory(call->error) : status;
+    if (status != 0 || !call->result->failed)
+        return status;
+    /* A write that cannot say that it succeeded is undone. */
+    return command->kind == REQUEST_READ ? error_no_memory(call->error)
+                                         : session_give_up(call->session, call->error);
 }
