@@ -10,8 +10,11 @@ $(BUILD)/tests/engine/%: $(BUILD)/obj/tests/unit/engine/%.o $(call support,engin
 $(BUILD)/tests/proto/%: $(BUILD)/obj/tests/unit/proto/%.o $(call support,proto) $(PROTO)
 	$(link) $(CLIENT_LIBS) -lcmocka
 
+# These can fail any allocation; msgpack-c is linked statically so that its own are among them.
+ALLOCATORS := malloc calloc realloc reallocarray aligned_alloc strdup strndup
 $(BUILD)/tests/server/%: $(BUILD)/obj/tests/unit/server/%.o $(call support,server) $(SERVER) $(ENGINE) $(PROTO)
-	$(link) $(SERVER_LIBS) -lcmocka
+	$(link) $(ALLOCATORS:%=-Wl,--wrap=%) -Wl,-Bstatic $(filter-out -lm,$(call libs,$(MSGPACK))) -Wl,-Bdynamic \
+	    $(SERVER_LIBS) $(call libs,jansson) -lcmocka
 
 $(BUILD)/tests/client/%: $(BUILD)/obj/tests/unit/client/%.o $(call support,client) $(CLIENT) $(PROTO)
 	$(link) $(CLIENT_LIBS) -lcmocka

@@ -1,5 +1,6 @@
 """An acknowledged write is on disk, whether the daemon is killed or the disk fails."""
 
+import os
 import resource
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +11,8 @@ import pytest
 from harness.wire import CallError
 from producers import Merger, Producer, assert_each_point_counts_once, assert_nothing_lost
 from talk import close_to, clusters, column, fill, refused
+
+KILLS = int(os.environ.get("SHOAL_ROUNDS", "100"))
 
 
 @pytest.fixture
@@ -66,8 +69,8 @@ def wait_for_recovery(client, *sessions):
             pytest.fail(f"{session} did not recover")
 
 
-def test_a_hundred_kills_under_load_lose_no_point_and_count_none_twice(daemon, producers, rng):
-    for round_number in range(1, 101):
+def test_kills_under_load_lose_no_point_and_count_none_twice(daemon, producers, rng):
+    for round_number in range(1, KILLS + 1):
         with load(daemon, producers, 500):
             time.sleep(rng.uniform(0, 0.08))
             daemon.kill()
