@@ -103,6 +103,6 @@ demo:
 clean:
 	rm -rf $(BUILD)
 
-include deploy/install.mk tests/tests.mk tests/lint.mk tests/bench/bench.mk
+include deploy/install.mk tests/tests.mk tests/lint.mk tests/bench/bench.mk tests/fuzz/fuzz.mk
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

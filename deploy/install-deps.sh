@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs the Debian packages that are missing for the given purposes, and says which.
 #
-#     deploy/install-deps.sh build|package|test|lint|cross|bench ...
+#     deploy/install-deps.sh build|package|test|lint|fuzz|cross|bench ...
 set -eu
 
 packages_for() {
@@ -16,9 +16,10 @@ packages_for() {
         bash-completion openssl curl git lintian man-db procps systemd "$(packages_for package)" ;;
     package) echo build-essential debhelper ;;
     lint) echo clang-format clang-tidy mypy ;;
+    fuzz) echo clang libclang-rt-14-dev ;;
     cross) echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user ;;
     bench) echo openssl redis-server wrk ;;
-    *) echo "usage: $0 build|package|test|lint|cross|bench ..." >&2 && exit 2 ;;
+    *) echo "usage: $0 build|package|test|lint|fuzz|cross|bench ..." >&2 && exit 2 ;;
     esac
 }
 
