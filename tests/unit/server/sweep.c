@@ -6,6 +6,7 @@
 #include "script.h"
 #include "support.h"
 
+#define DENSE_EVENTS 200
 #define RECOVERY_TRIES 6000
 #define RECOVERY_PAUSE_MICROSECONDS 10000
 
@@ -159,12 +160,21 @@ static void check_failure(const struct trial *trial, json_t *outcome, bool wrote
     check_stored(trial, image, trial->before);
 }
 
+/* A solve repeats its allocations by the thousand, so a sample thins out as it goes. */
+static long next_event(const struct trial *trial)
+{
+    if (trial->sweep.stride == 0)
+        return trial->event + 1;
+    return trial->event + trial->sweep.stride +
+           (trial->event > DENSE_EVENTS ? trial->event / 8 : 0);
+}
+
 static long sweep_step(struct trial *trial)
 {
     long errors = 0;
     long stride = trial->sweep.stride ? trial->sweep.stride : 1;
     rewind_step(trial);
-    for (trial->event = 1 + lrand48() % stride;; trial->event += stride) {
+    for (trial->event = 1 + lrand48() % stride;; trial->event = next_event(trial)) {
         uint64_t commits_before = commits(trial);
         json_t *outcome = call_with_fault(trial);
         if (!outcome)

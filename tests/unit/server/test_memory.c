@@ -26,7 +26,7 @@ static void the_script_uses_every_command(void **state)
 static void any_allocation_of_a_call_may_fail(void **state)
 {
     (void)state;
-    assert_true(sweep_script((struct sweep){&heap_failure, SHOAL_EBUSY, .stride = 8}) > 0);
+    assert_true(sweep_script((struct sweep){&heap_failure, SHOAL_EBUSY, .stride = 7}) > 0);
 }
 
 static void any_allocation_may_fail_while_a_session_loads(void **state)
