@@ -23,7 +23,7 @@ $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(call objects,tests/fuzz/t
 $(addprefix $(BUILD)/fuzzers/,framing config): $(FUZZ_RIG)
 $(addprefix $(BUILD)/fuzzers/,calls import): $(FUZZ_RIG) $(call objects,tests/fuzz/server.c)
 $(BUILD)/fuzzers/files: $(PROTO) $(call objects,$(call sources,client/cli/input) client/cli/memory.c client/cli/names.c)
-$(BUILD)/fuzzers/files: LDFLAGS += -Wl,--wrap=source_open
+$(BUILD)/fuzzers/files: LDFLAGS += -Wl,--wrap=source_open,--wrap=allocate_zeroed
 
 $(BUILD)/write-seeds: $(call objects,tests/fuzz/seeds.c) $(FUZZ_RIG)
 	$(link) $(SERVER_LIBS) $(CLI_LIBS)

@@ -3,6 +3,7 @@
  *     input  a bit for each option (1 byte), the file
  *
  * They give up on a bad file by ending the program, so this stands in for report.c. */
+#include <sanitizer/allocator_interface.h>
 #include <sanitizer/lsan_interface.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -11,8 +12,12 @@
 #include "client/cli/report.h"
 #include "target.h"
 
+#define LARGE_BYTES 4096
+
 static jmp_buf given_up;
 static struct input *opened;
+static void *large_blocks[64];
+static size_t n_large_blocks;
 
 /* Formatting a message reads its arguments. */
 #define FORMAT_MESSAGE(format)                                 \
@@ -44,6 +49,25 @@ void __wrap_source_open(struct source *source, const char *path)
 {
     opened = (struct input *)((char *)source - offsetof(struct input, source));
     __real_source_open(source, path);
+}
+
+/* Giving up abandons what only the stack points to. The large blocks of that would soon add up. */
+void *__real_allocate_zeroed(size_t n, size_t size);
+void *__wrap_allocate_zeroed(size_t n, size_t size);
+void *__wrap_allocate_zeroed(size_t n, size_t size)
+{
+    void *block = __real_allocate_zeroed(n, size);
+    if (n * size >= LARGE_BYTES && n_large_blocks < COUNT(large_blocks))
+        large_blocks[n_large_blocks++] = block;
+    return block;
+}
+
+static void free_abandoned_blocks(void)
+{
+    for (size_t i = 0; i < n_large_blocks; i++)
+        if (__sanitizer_get_ownership(large_blocks[i]))
+            free(large_blocks[i]);
+    n_large_blocks = 0;
 }
 
 static struct input_options options_of(uint8_t bits)
@@ -91,6 +115,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (setjmp(given_up) == 0)
         read_all(input_open(&options));
     input_close(opened);
+    free_abandoned_blocks();
     __lsan_enable();
     return 0;
 }
