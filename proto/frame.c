@@ -107,6 +107,8 @@ static void skip_doubles(struct frame_scanner *scanner, const char *data, size_t
 enum frame_status frame_scan(struct frame_scanner *scanner, struct frame_limits limits,
                              const char *data, size_t size)
 {
+    if (size == 0) /* then `data` may be NULL */
+        return FRAME_PARTIAL;
     if (scanner->size == 0)
         scanner->left[0] = 1;
     for (;;) {

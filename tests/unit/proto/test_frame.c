@@ -168,9 +168,17 @@ static void nesting_may_reach_its_limit_but_not_pass_it(void **state)
                      FRAME_TOO_DEEP);
 }
 
+static void no_bytes_need_no_buffer(void **state)
+{
+    (void)state;
+    struct frame_scanner scanner = {0};
+    assert_int_equal(frame_scan(&scanner, FRAME_REQUEST_LIMITS, NULL, 0), FRAME_PARTIAL);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(no_bytes_need_no_buffer),
         cmocka_unit_test(a_frame_cut_anywhere_ends_where_msgpack_c_says),
         cmocka_unit_test(noise_that_the_scanner_passes_decodes),
         cmocka_unit_test(the_unused_byte_is_malformed),
