@@ -1,7 +1,8 @@
-# make fuzz runs each tests/fuzz/fuzz_NAME.c for SECONDS under ASan and UBSan; ONLY names some.
+# make fuzz runs each tests/fuzz/fuzz_NAME.c for SECONDS under ASan and UBSan; FUZZERS names some.
 # What they learn stays in $(BUILD)/fuzz/corpus, and an input that fails is left beside it.
 SECONDS ?= 10
-FUZZERS  = $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
+FUZZ_ALL = $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
+FUZZERS ?= $(FUZZ_ALL)
 FUZZ_RIG = $(call objects,$(patsubst %,tests/unit/server/%.c,disk json reception rig script)) \
            $(SERVER) $(ENGINE) $(PROTO)
 
@@ -9,7 +10,7 @@ FUZZ_RIG = $(call objects,$(patsubst %,tests/unit/server/%.c,disk json reception
 fuzz:
 	@deploy/install-deps.sh build fuzz
 	+@$(SUBMAKE) --silent --keep-going BUILD=$(BUILD)/fuzz CC=clang CFLAGS="-O1 -gline-tables-only" \
-	    SANITIZE=fuzzer-no-link,address,undefined $(addprefix fuzz/,$(or $(ONLY),$(FUZZERS)))
+	    SANITIZE=fuzzer-no-link,address,undefined $(FUZZERS:%=fuzz/%)
 
 # Tracing the comparisons of numeric loops would take most of the time, and teach nothing.
 # Instrumenting the kernels would take most of the build.
@@ -29,7 +30,7 @@ $(BUILD)/write-seeds: $(call objects,tests/fuzz/seeds.c) $(FUZZ_RIG)
 	$(link) $(SERVER_LIBS) $(CLI_LIBS)
 
 $(BUILD)/corpus/seeded: $(BUILD)/write-seeds
-	mkdir -p $(FUZZERS:%=$(@D)/%) && cd $(@D) && $(RUN) $(abspath $<) && touch seeded
+	mkdir -p $(FUZZ_ALL:%=$(@D)/%) && cd $(@D) && $(RUN) $(abspath $<) && touch seeded
 
 # Leaks are looked for at the end: after each input, other threads may still hold memory.
 fuzz/%: $(BUILD)/fuzzers/% $(BUILD)/corpus/seeded

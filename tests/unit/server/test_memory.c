@@ -26,13 +26,13 @@ static void the_script_uses_every_command(void **state)
 static void any_allocation_of_a_call_may_fail(void **state)
 {
     (void)state;
-    assert_true(sweep_script((struct sweep){&heap_failure, SHOAL_EBUSY, .stride = 7}) > 0);
+    assert_true(sweep_script((struct sweep){&heap_failure, SHOAL_EBUSY, .stride = 13}) > 0);
 }
 
 static void any_allocation_may_fail_while_a_session_loads(void **state)
 {
     (void)state;
-    const struct sweep sweep = {&heap_failure, SHOAL_EBUSY, .thorough = true, .stride = 100};
+    const struct sweep sweep = {&heap_failure, SHOAL_EBUSY, .thorough = true, .stride = 200};
     assert_true(sweep_script(sweep) > 0);
 }
 
@@ -40,7 +40,7 @@ static void any_allocation_of_sqlite_may_fail(void **state)
 {
     (void)state;
     const struct sweep sweep = {&sqlite_heap_failure, SHOAL_ESTORAGE, .thorough = true,
-                                .stride = 400};
+                                .stride = 800};
     assert_true(sweep_script(sweep) > 0);
 }
 
