@@ -133,6 +133,27 @@ INLINE struct podium heat_run_tile(struct heat *heat, const float *blocks, size_
     return folded[LANES - 2];
 }
 
+/* The same for a heat of one point, which fills no spare places. Its sums are those of heat_sum,
+ * bit for bit, so a point's way does not depend on its company. */
+INLINE struct podium heat_run_alone(const struct heat *heat, const float *blocks, size_t start,
+                                    size_t end)
+{
+    const float *point = heat->points + heat->dims * heat->picks[0];
+    struct podium podium = podium_of((ints){0} + INFINITE_KEY);
+    for (size_t center = start; center < end; center += LANES) {
+        const float *column = column_of(blocks, heat->dims, center);
+        floats sum = {0};
+        for (size_t dim = 0; dim < heat->dims; dim++, column += KERNEL_BLOCK) {
+            floats diff = floats_load(column) - point[dim];
+            sum = FLOATS_FMA(diff, diff, sum);
+        }
+        podium = podium_merge(podium, podium_of(keys_of(sum, center)));
+    }
+    for (size_t lanes = LANES; lanes > 1; lanes /= 2)
+        podium = podium_fold(podium, podium);
+    return podium;
+}
+
 /* The two best centers over all tiles so far, with distance and index apart. */
 struct ranking {
     ints dist_sq[2], center[2];
@@ -184,7 +205,7 @@ INLINE void find_nearest(const float *blocks, size_t n_centers, size_t dims, str
 {
     struct heat heat;
     heat.dims = dims;
-    if (probe.n < LANES) { /* spare places are folded too */
+    if (probe.n > 1 && probe.n < LANES) { /* spare places are folded too */
         UNROLLED_FOR (size_t i = 0; i < LANES; i++) {
             heat.podiums[i] = podium_of((ints){0});
         }
@@ -198,7 +219,9 @@ INLINE void find_nearest(const float *blocks, size_t n_centers, size_t dims, str
         struct ranking ranking = {.dist_sq = {infinite, infinite}};
         for (size_t start = 0; start < n_centers; start += TILE) {
             size_t end = size_min(start + TILE, n_centers);
-            struct podium podium = heat_run_tile(&heat, blocks, start, end, want_second);
+            struct podium podium = heat.n_points == 1
+                                       ? heat_run_alone(&heat, blocks, start, end)
+                                       : heat_run_tile(&heat, blocks, start, end, want_second);
             ranking_enter(&ranking, podium.first, start);
             if (want_second)
                 ranking_enter(&ranking, podium.second, start);
