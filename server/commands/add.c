@@ -66,9 +66,15 @@ static int read_batch(struct addition *add)
         return status;
     if (add->stamp.producer.size > 0)
         add->stamp.checksum = batch_checksum(&add->batch);
+    return 0;
+}
+
+/* A repeat is not too old for having come again. */
+static int screen_batch(struct addition *add)
+{
     const struct view *view = &add->call->view;
-    return batch_screen(&add->batch, add->settings, add->stamp.arrival,
-                        view->settings ? view->present : -INFINITY, error);
+    double present = view->settings && !add->duplicate ? view->present : -INFINITY;
+    return batch_screen(&add->batch, add->settings, add->stamp.arrival, present, add->call->error);
 }
 
 /* The rows may be labelled by the served model or, in a facility session, by all that it opens. */
@@ -222,6 +228,8 @@ static int run(struct addition *add)
         status = check_work(add);
     if (status == 0)
         status = check_mark(add);
+    if (status == 0)
+        status = screen_batch(add);
     if (status == 0)
         status = settings_are_facility(add->settings) ? prepare_decisions(add) : prepare_model(add);
     if (status == 0 && !add->duplicate)

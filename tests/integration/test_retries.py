@@ -89,3 +89,13 @@ def test_a_retry_racing_its_original_counts_once(daemon):
     for pair in calls:
         assert sorted(client.result(call)["duplicate"] for client, call in pair) == [False, True]
     assert clients[0].describe("s")["count"] == 400
+
+
+def test_a_repeat_is_not_rejected_for_having_aged(client):
+    client.create("s", half_life=1)
+    client.add("s", [[1], [2]], time=0, producer="g", seq=1)
+    client.add("s", [3], time=1000)
+
+    again = client.add("s", [[1], [2]], time=0, producer="g", seq=1)
+
+    assert (again["duplicate"], again["rejected"]) == (True, 0)
