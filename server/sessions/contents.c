@@ -135,10 +135,13 @@ int capture_decode(const struct capture *capture, struct contents *out)
     struct text records[RECORD_KINDS];
     for (enum record kind = 0; kind < RECORD_KINDS; kind++)
         records[kind] = kind == RECORD_KEPT && capture->kept.size > 0
-                            ? kept_bytes(capture->kept)
+                            ? text_of("")
                             : (struct text){decoder_take(&decoder, sizes[kind]), sizes[kind]};
     /* A journal is trusted to hold screened rows, so none is taken from outside. */
     if (!decoder_require(&decoder, decoder.left == 0 && sizes[RECORD_JOURNAL] == 0))
         return -EBADMSG;
-    return decode(records, out);
+    int status = decode(records, out);
+    if (capture->kept.size > 0) /* they are this daemon's own, so they need no check and no copy */
+        out->kept = kept_retain(capture->kept);
+    return status;
 }

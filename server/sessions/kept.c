@@ -21,6 +21,7 @@ struct kept kept_retain(struct kept kept)
 {
     if (kept.buffer)
         kept.buffer->references++;
+    kept.borrowed = true;
     return kept;
 }
 
@@ -40,7 +41,7 @@ struct text kept_bytes(struct kept kept)
 static bool reserve(struct kept *kept, size_t more)
 {
     struct kept old = *kept;
-    if (old.buffer && more <= old.buffer->capacity - old.size)
+    if (old.buffer && !old.borrowed && more <= old.buffer->capacity - old.size)
         return true;
     bool shared = old.buffer && old.buffer->references > 1;
     size_t capacity = old.size + old.size / 2 + more;
@@ -53,7 +54,7 @@ static bool reserve(struct kept *kept, size_t more)
     }
     atomic_init(&buffer->references, 1);
     buffer->capacity = capacity;
-    kept->buffer = buffer;
+    *kept = (struct kept){buffer, kept->size, false};
     return true;
 }
 

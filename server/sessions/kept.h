@@ -11,10 +11,11 @@
 #include "engine/solve/kept.h"
 #include "proto/text.h"
 
-/* Zeroed, it is empty. Only the first holder appends. */
+/* Zeroed, it is empty. */
 struct kept {
     struct kept_buffer *buffer;
     size_t size;
+    bool borrowed; /* the room behind `size` is the first holder's, so appending takes a copy */
 };
 
 struct kept kept_retain(struct kept kept);

@@ -124,3 +124,17 @@ def test_a_dropped_session_takes_its_points_with_it(client, restart):
     fill(client, "s", column(7), k=1, keep="points")
 
     assert clusters(restart().centers("s", on="kept")) == [[7, 1]]
+
+
+def test_a_copy_and_its_source_keep_their_own_points(client, restart):
+    client.create("a", keep="points", k=1)
+    for value in (1, 2, 3):  # which leaves room behind them
+        client.add("a", [value])
+    client.copy("a", "b")
+
+    client.add("a", [10])
+    client.add("b", [-10])
+
+    for connection in (lambda: client, restart):
+        client = connection()
+        assert [client.centers(name, on="kept")["centers"] for name in "ab"] == [[[4]], [[-1]]]
