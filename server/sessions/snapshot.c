@@ -91,7 +91,7 @@ void journal_encode(const struct state *state, const struct batch *batch, const 
 
 static int replay_entry(struct state *state, struct decoder *decoder)
 {
-    /* An entry that went missing shows here, unless it was the last. */
+    /* An entry that went missing shows here. */
     decoder_require(decoder, decode_u64(decoder) == state->rows);
     struct stamp stamp = {.arrival = decode_f64(decoder)};
     stamp.producer = decode_sized(decoder);

@@ -17,6 +17,11 @@
 #define DATABASE_BUSY_MS 5000
 #define DATABASE_MAX_STATEMENTS 32
 
+/* Starts a statement that has the ids of a journal's parts in `chain`, given the last as ?1. */
+#define DATABASE_JOURNAL_CHAIN                                                       \
+    "WITH RECURSIVE chain (id) AS (SELECT ?1 UNION ALL SELECT previous FROM journal" \
+    "    JOIN chain USING (id) WHERE previous > 0 AND previous < id) "
+
 struct store {
     sqlite3 *db;
     int reserve_fd;  /* -1 in a reader; the lock is on it too */

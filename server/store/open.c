@@ -12,30 +12,34 @@
 
 #define APPLICATION_ID 0x53484f4c /* "SHOL" */
 
-/* FULL syncs the log at every commit; NORMAL could lose the last ones at power loss. */
-static const char settings[] = "PRAGMA page_size = " DATABASE_TEXT_OF(
-    DATABASE_PAGE_BYTES) ";"
-                         "PRAGMA auto_vacuum = INCREMENTAL;"
-                         "PRAGMA journal_mode = WAL;"
-                         "PRAGMA synchronous = FULL;"
-                         "PRAGMA secure_delete = FAST;"
-                         "PRAGMA cache_size = -8192;"
-                         "PRAGMA wal_autocheckpoint = " DATABASE_TEXT_OF(
-                             DATABASE_LOG_PAGES) ";"
-                                                 "PRAGMA journal_size_limit = 67108864;";
+#define PAGE_BYTES_TEXT DATABASE_TEXT_OF(DATABASE_PAGE_BYTES)
+#define LOG_PAGES_TEXT DATABASE_TEXT_OF(DATABASE_LOG_PAGES)
 
-/* A record is its parts in the order of their ids. New parts go to the end of one table, so that a
- * commit for many sessions writes few
- * pages. `dropped` has one row: the highest revision of any session that is gone. */
+/* FULL syncs the log at every commit; NORMAL could lose the last ones at power loss. */
+static const char settings[] = "PRAGMA page_size = " PAGE_BYTES_TEXT ";"
+                               "PRAGMA auto_vacuum = INCREMENTAL;"
+                               "PRAGMA journal_mode = WAL;"
+                               "PRAGMA synchronous = FULL;"
+                               "PRAGMA secure_delete = FAST;"
+                               "PRAGMA cache_size = -8192;"
+                               "PRAGMA wal_autocheckpoint = " LOG_PAGES_TEXT ";"
+                               "PRAGMA journal_size_limit = 67108864;";
+
+/* A record is its parts in the order of their ids. A journal's parts have a table of their own,
+ * with no index: each names the one before it, and the session names the last. So a commit for many
+ * sessions appends to one place, where an index would have it write a page for each.
+ * `dropped` has one row: the highest revision of any session that is gone. */
 static const char schema[] =
     "BEGIN IMMEDIATE;"
     "CREATE TABLE sessions (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE,"
     "    revision INTEGER, last_write REAL, last_arrival REAL, worst_score REAL, silence REAL,"
-    "    expire REAL, description BLOB);"
+    "    expire REAL, journal INTEGER, description BLOB);"
     "CREATE INDEX expiring ON sessions (last_write + expire) WHERE expire > 0;"
     "CREATE TABLE parts (id INTEGER PRIMARY KEY, session INTEGER NOT NULL, kind INTEGER NOT NULL,"
     "    checksum INTEGER NOT NULL, data BLOB NOT NULL);"
     "CREATE INDEX parts_of_session ON parts (session, kind);"
+    "CREATE TABLE journal (id INTEGER PRIMARY KEY, previous INTEGER NOT NULL,"
+    "    checksum INTEGER NOT NULL, data BLOB NOT NULL);"
     "CREATE TABLE dropped (revision INTEGER NOT NULL);"
     "INSERT INTO dropped VALUES (0);"
     "PRAGMA application_id = " DATABASE_TEXT_OF(

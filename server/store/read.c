@@ -2,11 +2,9 @@
 #include "base/failure.h"
 #include "store/database.h"
 
-static void read_parts(struct store *store, int64_t session, struct stored_session *out)
+/* `parts` yields kind, checksum and data. */
+static void read_parts(struct store *store, sqlite3_stmt *parts, struct stored_session *out)
 {
-    sqlite3_stmt *parts = database_query(
-        store, "SELECT kind, checksum, data FROM parts WHERE session = ? ORDER BY kind, id",
-        BINDINGS(BIND_INTEGER(session)));
     while (!out->damaged && database_next(store, parts)) {
         int64_t kind = sqlite3_column_int64(parts, 0);
         struct text part = database_bytes(parts, 2);
@@ -22,17 +20,41 @@ static void read_parts(struct store *store, int64_t session, struct stored_sessi
     }
 }
 
+static void read_records(struct store *store, int64_t session, int64_t journal,
+                         struct stored_session *out)
+{
+    read_parts(
+        store,
+        database_query(store,
+                       "SELECT kind, checksum, data FROM parts WHERE session = ? ORDER BY kind, id",
+                       BINDINGS(BIND_INTEGER(session))),
+        out);
+    if (journal == 0 || out->damaged)
+        return;
+    read_parts(
+        store,
+        database_query(store,
+                       DATABASE_JOURNAL_CHAIN
+                       "SELECT ?2, checksum, data FROM journal WHERE id IN chain ORDER BY id",
+                       BINDINGS(BIND_INTEGER(journal), BIND_INTEGER(RECORD_JOURNAL))),
+        out);
+    /* Any other missing part shows when the journal is replayed. */
+    const struct encoder *entries = &out->records[RECORD_JOURNAL];
+    out->damaged |= entries->size == 0 && !entries->failed && store->status == SQLITE_OK;
+}
+
 int store_load(struct store *store, const char *name, struct stored_session *out,
                struct error *error)
 {
     *out = (struct stored_session){0};
     database_run(store, "BEGIN", NULL);
-    sqlite3_stmt *row = database_query(store, "SELECT id, revision FROM sessions WHERE name = ?",
-                                       BINDINGS(BIND_TEXT(text_of(name))));
+    sqlite3_stmt *row =
+        database_query(store, "SELECT id, revision, journal FROM sessions WHERE name = ?",
+                       BINDINGS(BIND_TEXT(text_of(name))));
     out->exists = database_next(store, row);
     if (out->exists) {
         out->revision = (uint64_t)sqlite3_column_int64(row, 1);
-        read_parts(store, sqlite3_column_int64(row, 0), out);
+        read_records(store, sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 2), out);
     } else {
         out->revision = (uint64_t)database_run(store, "SELECT revision FROM dropped", NULL);
     }

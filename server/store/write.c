@@ -62,13 +62,32 @@ static void replace_parts(struct target target, const struct encoder *record)
     append_parts(target, record, start);
 }
 
+static void delete_journal(struct store *store, int64_t last)
+{
+    if (last != 0)
+        database_run(store, DATABASE_JOURNAL_CHAIN "DELETE FROM journal WHERE id IN chain",
+                     BINDINGS(BIND_INTEGER(last)));
+}
+
+/* Returns the id of the journal's last part, which was `last`. */
+static int64_t append_journal(struct store *store, int64_t last, const struct encoder *entries)
+{
+    for (size_t start = 0; start < entries->size;) {
+        struct text part = next_part(entries, start);
+        database_run(store, "INSERT INTO journal VALUES (NULL, ?, ?, ?)",
+                     BINDINGS(BIND_INTEGER(last), BIND_INTEGER(checksum(part.data, part.size, 0)),
+                              BIND_BLOB(part)));
+        last = sqlite3_last_insert_rowid(store->db);
+        start += part.size;
+    }
+    return last;
+}
+
 static void write_record(struct target target, const struct encoder *record)
 {
-    if (target.kind == RECORD_SNAPSHOT)
-        delete_parts((struct target){target.store, target.session, RECORD_JOURNAL}, 0);
-    if (target.kind == RECORD_JOURNAL || target.kind == RECORD_KEPT)
+    if (target.kind == RECORD_KEPT)
         append_parts(target, record, 0);
-    else
+    else if (target.kind != RECORD_JOURNAL)
         replace_parts(target, record);
 }
 
@@ -79,6 +98,12 @@ static int write_change(struct store *store, const struct store_change *change)
     struct binding revision = BIND_INTEGER(change->revision);
     int64_t id = database_run(store, "SELECT id FROM sessions WHERE name = ?", BINDINGS(name));
     int existed = id != 0;
+    int64_t journal = database_run(store, "SELECT journal FROM sessions WHERE id = ?",
+                                   BINDINGS(BIND_INTEGER(id)));
+    if (change->erase || change->records[RECORD_SNAPSHOT].size > 0) {
+        delete_journal(store, journal);
+        journal = 0;
+    }
     store->shrinkable |= change->erase;
     if (change->erase)
         database_run(store, "DELETE FROM parts WHERE session = ?", BINDINGS(BIND_INTEGER(id)));
@@ -91,14 +116,16 @@ static int write_change(struct store *store, const struct store_change *change)
     if (!existed)
         id = database_run(store, "INSERT INTO sessions (name) VALUES (?) RETURNING id",
                           BINDINGS(name));
+    journal = append_journal(store, journal, &change->records[RECORD_JOURNAL]);
     const struct store_keys *keys = &change->keys;
     database_run(store,
                  "UPDATE sessions SET revision = ?, last_write = ?, last_arrival = ?,"
-                 "    worst_score = ?, silence = ?, expire = ?, description = ? WHERE id = ?",
+                 "    worst_score = ?, silence = ?, expire = ?, journal = ?, description = ?"
+                 "    WHERE id = ?",
                  BINDINGS(revision, BIND_REAL(keys->last_write), BIND_REAL(keys->last_arrival),
                           BIND_REAL(keys->worst_score), BIND_REAL(keys->silence),
-                          BIND_REAL(keys->expire), BIND_BLOB(change->description),
-                          BIND_INTEGER(id)));
+                          BIND_REAL(keys->expire), BIND_INTEGER(journal),
+                          BIND_BLOB(change->description), BIND_INTEGER(id)));
     for (enum record kind = 0; kind < RECORD_KINDS; kind++)
         if (change->records[kind].size > 0)
             write_record((struct target){store, id, kind}, &change->records[kind]);
