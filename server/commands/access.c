@@ -139,6 +139,13 @@ static int compare_grants(const void *left, const void *right)
     return memcmp(left, right, sizeof(struct identity));
 }
 
+static void tokens_free(struct tokens *tokens)
+{
+    if (tokens)
+        free(tokens->grants);
+    free(tokens);
+}
+
 int tokens_load(const char *path, struct tokens **out, struct error *error)
 {
     FILE *file = fopen(path, "re");
@@ -147,13 +154,11 @@ int tokens_load(const char *path, struct tokens **out, struct error *error)
     struct tokens *tokens = calloc(1, sizeof *tokens);
     int status = tokens ? read_grants(tokens, file, path, error) : error_no_memory(error);
     fclose(file);
-    if (!tokens)
-        return status;
-    tokens->references = 1;
     if (status < 0) {
-        tokens_release(tokens);
+        tokens_free(tokens);
         return status;
     }
+    tokens->references = 1;
     if (tokens->n > 0)
         qsort(tokens->grants, tokens->n, sizeof *tokens->grants, compare_grants);
     *out = tokens;
@@ -169,10 +174,8 @@ struct tokens *tokens_retain(struct tokens *tokens)
 
 void tokens_release(struct tokens *tokens)
 {
-    if (!tokens || --tokens->references > 0)
-        return;
-    free(tokens->grants);
-    free(tokens);
+    if (tokens && --tokens->references == 0)
+        tokens_free(tokens);
 }
 
 enum scope {

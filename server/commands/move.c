@@ -81,7 +81,7 @@ int command_copy(struct call *call)
 static int merge(struct call *call, const struct stamp *stamp)
 {
     const struct gather *gather = call->gather;
-    struct merge_source *sources = calloc(gather->n, sizeof *sources);
+    struct merge_source *sources = calloc(gather->n + 1, sizeof *sources);
     if (!sources)
         return error_no_memory(call->error);
     int status = 0;

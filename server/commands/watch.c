@@ -20,9 +20,9 @@ struct watch {
     bool announced, cancelled;
 };
 
-static void watch_free(struct watch *watch)
+static void watch_free(struct caller *caller, struct watch *watch)
 {
-    LL_DELETE(watch->caller->watches, watch);
+    LL_DELETE(caller->watches, watch);
     feeds_unwatch(&watch->watcher);
     free(watch);
 }
@@ -77,7 +77,7 @@ bool watches_deliver(struct caller *caller)
         if (deliver(watch, &error) < 0) {
             if (watch->is_request)
                 message_pack_error(&caller->output, watch->id, &error);
-            watch_free(watch);
+            watch_free(caller, watch);
         }
     }
     return caller->output.size > before;
@@ -94,7 +94,7 @@ bool watches_cancel(struct caller *caller, uint64_t id)
 void watches_end(struct caller *caller)
 {
     while (caller->watches)
-        watch_free(caller->watches);
+        watch_free(caller, caller->watches);
 }
 
 static int read_interest(const struct call *call, struct interest *out)

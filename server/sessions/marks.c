@@ -1,5 +1,6 @@
 #include "sessions/marks.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -66,6 +67,7 @@ static struct mark *insert(struct marks *marks, struct text name)
 static void forget_oldest(struct marks *marks)
 {
     struct mark *mark = marks->by_use;
+    assert(mark && marks->by_name);
     marks->bytes -= mark_bytes(mark);
     HASH_DEL(marks->by_name, mark);
     DL_DELETE(marks->by_use, mark);
@@ -75,7 +77,7 @@ static void forget_oldest(struct marks *marks)
 
 void marks_fini(struct marks *marks)
 {
-    while (marks->by_name)
+    while (marks->by_use)
         forget_oldest(marks);
 }
 
@@ -83,7 +85,7 @@ void marks_fini(struct marks *marks)
 static int advance(struct marks *marks, struct mark *mark, uint64_t seq, double used)
 {
     size_t more = n_receipts(seq) - n_receipts(mark->seq);
-    if (more > 0) {
+    if (n_receipts(seq) > n_receipts(mark->seq)) {
         struct receipt *receipts = realloc(mark->receipts, n_receipts(seq) * sizeof *receipts);
         if (!receipts)
             return -ENOMEM;
@@ -152,8 +154,8 @@ int marks_record(struct marks *marks, const struct stamp *stamp, uint64_t first_
             return -ENOMEM;
         *receipt_of(mark, stamp->seq) = (struct receipt){stamp->checksum, first_row};
     }
-    while (marks->by_name && (HASH_COUNT(marks->by_name) > LIMIT_PRODUCERS ||
-                              stamp->arrival - marks->by_use->used > LIMIT_MARK_SECONDS))
+    while (marks->by_use && (HASH_COUNT(marks->by_name) > LIMIT_PRODUCERS ||
+                             stamp->arrival - marks->by_use->used > LIMIT_MARK_SECONDS))
         forget_oldest(marks);
     return 0;
 }

@@ -23,14 +23,12 @@ static void pack_item(struct pack *pack, struct text item, enum option_type type
     double number = strtod(item.data, &end);
     size_t used = (size_t)(end - item.data);
     struct text rest = used <= item.size ? trim((struct text){end, item.size - used}) : item;
-    if (type == OPTION_TYPE_NAMES || item.size == 0 || used == 0)
-        pack_text(pack, item);
-    else if (type == OPTION_TYPE_INTEGER && item.size < 20 &&
-             strspn(item.data, "0123456789") == item.size)
+    bool numeric = type != OPTION_TYPE_NAMES && item.size > 0 && used > 0;
+    if (numeric && type == OPTION_TYPE_INTEGER && item.size < 20 &&
+        strspn(item.data, "0123456789") == item.size)
         pack_uint(pack, strtoull(item.data, NULL, 10));
-    else if (rest.size == 0)
-        pack_double(pack, number);
-    else if (type == OPTION_TYPE_SECONDS && duration_parse(item.data, &number))
+    else if (numeric && (rest.size == 0 ||
+                         (type == OPTION_TYPE_SECONDS && duration_parse(item.data, &number))))
         pack_double(pack, number);
     else
         pack_text(pack, item);

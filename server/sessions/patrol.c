@@ -82,7 +82,7 @@ static int expire(struct request *request)
     const struct state *state = session->contents.state;
     double seconds = state ? option_number(&state->settings->options, OPTION_EXPIRE, 0) : 0;
     double now = clock_unix();
-    if (seconds > 0 && now - state->pulse.last_write >= seconds &&
+    if (state && seconds > 0 && now - state->pulse.last_write >= seconds &&
         now - session->queried_at >= seconds) {
         log_info("session \"%s\" has expired", session->name);
         session_drop(session);

@@ -12,6 +12,7 @@
 
 #define APPLICATION_ID 0x53484f4c /* "SHOL" */
 
+#define APPLICATION_ID_TEXT DATABASE_TEXT_OF(APPLICATION_ID)
 #define PAGE_BYTES_TEXT DATABASE_TEXT_OF(DATABASE_PAGE_BYTES)
 #define LOG_PAGES_TEXT DATABASE_TEXT_OF(DATABASE_LOG_PAGES)
 
@@ -42,10 +43,9 @@ static const char schema[] =
     "    checksum INTEGER NOT NULL, data BLOB NOT NULL);"
     "CREATE TABLE dropped (revision INTEGER NOT NULL);"
     "INSERT INTO dropped VALUES (0);"
-    "PRAGMA application_id = " DATABASE_TEXT_OF(
-        APPLICATION_ID) ";"
-                        "PRAGMA user_version = " DATABASE_TEXT_OF(DATABASE_FORMAT) ";"
-                                                                                   "COMMIT;";
+    "PRAGMA application_id = " APPLICATION_ID_TEXT ";"
+    "PRAGMA user_version = " DATABASE_FORMAT_TEXT ";"
+    "COMMIT;";
 
 int database_connect(const char *path, int flags, struct store **out, struct error *error)
 {

@@ -135,6 +135,7 @@ def test_a_copy_and_its_source_keep_their_own_points(client, restart):
     client.add("a", [10])
     client.add("b", [-10])
 
-    for connection in (lambda: client, restart):
-        client = connection()
-        assert [client.centers(name, on="kept")["centers"] for name in "ab"] == [[[4]], [[-1]]]
+    def means(connection):
+        return [connection.centers(name, on="kept")["centers"] for name in "ab"]
+
+    assert means(client) == means(restart()) == [[[4]], [[-1]]]
