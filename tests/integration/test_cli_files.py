@@ -218,3 +218,10 @@ def test_published_files(shoal, data, name, flags, rows, dims, sum_of_means):
     model = shoal("cluster", data / "exports" / name, "-k", 1, "--json", *flags).json
     assert (model["count"], len(model["centers"][0])) == (rows, dims)
     assert sum(model["centers"][0]) == close_to(sum_of_means, rel=1e-8)
+
+
+def test_a_later_header_in_another_order_stops_the_run(shoal):
+    joined = "a,b\n1,2\n3,4\n{}\n50,6\n"
+
+    assert "another order" in shoal("add", "s", "-", stdin=joined.format("b,a"), status=1).err
+    assert shoal("add", "t", "-", "--json", stdin=joined.format("a,b")).json["accepted"] == 3

@@ -77,6 +77,25 @@ static bool is_comment(struct text record)
            strncmp(record.data, "```", 3) == 0;
 }
 
+/* As where files were joined. The rows behind it would be read into the wrong columns. */
+static bool is_reordered_header(const struct columns *columns, const struct cells *cells)
+{
+    for (size_t i = 0; i < cells->n; i++)
+        if (!columns->are_named || cell_kind(&cells->items[i]) == CELL_NUMBER)
+            return false;
+    size_t named = 0;
+    size_t moved = 0;
+    for (size_t i = 0; i < cells->n; i++) {
+        struct text heading = trim_spaces(cells->items[i].text);
+        for (size_t j = 0; heading.size > 0 && j < columns->n; j++) {
+            bool same = text_is(heading, columns->items[j].name);
+            named += same;
+            moved += same && j != i;
+        }
+    }
+    return named >= 2 && moved >= 2;
+}
+
 static enum sheet_split split_delimited(struct sheet *sheet, struct text record)
 {
     struct cells *cells = &sheet->cells;
@@ -85,6 +104,10 @@ static enum sheet_split split_delimited(struct sheet *sheet, struct text record)
     size_t filled = cells_filled(cells);
     if (filled == 0)
         return SHEET_BLANK;
+    if (is_reordered_header(&sheet->columns, cells))
+        fail("%s: a later header has the columns in another order: \"%.*s\"; give each part as a "
+             "file of its own",
+             sheet->name, TEXT_ARGS(record));
     if (filled > width || cells->n < sheet->min_cells) {
         snprintf(sheet->fault, sizeof sheet->fault, "it has %zu cell%s, not %zu", cells->n,
                  plural(cells->n), width);
