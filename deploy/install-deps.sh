@@ -10,7 +10,8 @@ packages_for() {
         libuv1-dev libmsgpack-dev libsqlite3-dev libgnutls28-dev \
         libxxhash-dev uthash-dev libunistring-dev libjansson-dev libcsv-dev libinih-dev \
         libmicrohttpd-dev nettle-dev libjs-chart.js ;;
-    test) echo libcmocka-dev python3-pytest python3-msgpack python3-numpy python3-pynvim \
+    test) echo libcmocka-dev python3-pytest python3-pytest-xdist \
+        python3-msgpack python3-numpy python3-pynvim \
         python3-pip python3-setuptools python3-wheel chromium chromium-driver python3-selenium \
         nodejs python3-jsonschema openapi-specification \
         bash-completion openssl curl git lintian man-db procps systemd "$(packages_for package)" ;;

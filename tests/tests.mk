@@ -39,8 +39,9 @@ test:
 	+@$(SUBMAKE) --silent --output-sync=target --keep-going test-address test-thread
 	@echo "All tests passed."
 
+# The tests mostly wait for the disk or for a daemon to start, so several files run at once.
 test-address:
-	$(MAKE) BUILD=$(BUILD)/address SANITIZE=address,undefined check
+	$(MAKE) BUILD=$(BUILD)/address SANITIZE=address,undefined PYTEST="-n 3 --dist loadfile" check
 
 test-thread:
 	$(MAKE) BUILD=$(BUILD)/thread SANITIZE=thread LAYERS="server client" PYTEST="-m threaded" check
