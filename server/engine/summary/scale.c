@@ -187,8 +187,12 @@ static bool is_outlived(const struct scale *scale, struct field *field, struct s
         return false;
     field->level = median_of(field, samples);
     double beyond = 0;
-    for (size_t i = 0; i < f->n; i++)
-        beyond += deviation_sq(field, i) > limit * limit ? f->weights[i] : 0;
+    for (size_t i = 0; i < f->n; i++) {
+        /* A facility counts if it lies there, and not if a few outliers have only dragged it. */
+        const double offset = mean_at(field, i) - field->level;
+        if (fabs(offset) > limit && 2 * offset * offset > deviation_sq(field, i))
+            beyond += f->weights[i];
+    }
     return beyond > f->total_weight / 2;
 }
 
