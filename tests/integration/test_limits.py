@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from harness.oracle import nearest
+from harness.waiting import eventually
 from talk import column, feed, refused
 
 
@@ -50,7 +51,7 @@ def test_sessions_past_the_limit_are_refused_even_when_pipelined(start_daemon):
         for number in range(10):
             client.add(f"s{number}", [1])
 
-    assert len(client.list()["sessions"]) == 3
+    eventually(lambda: len(client.list()["sessions"]) == 3)
     with refused("too_large"):
         client.copy("first", "twin")
     client.drop("first")
