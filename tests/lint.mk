@@ -1,6 +1,6 @@
 # make lint checks formatting and runs the static analysers; make format mends the formatting.
 # ONLY=PATH narrows either to some folders or files.
-LINTED   = $(or $(ONLY),client docs/examples include proto server tests)
+LINTED   = $(or $(wildcard $(ONLY)),client docs/examples include proto server tests)
 C_FILES  = $(sort $(shell find $(LINTED) -name '*.[ch]'))
 PY_FILES = $(sort $(shell find $(LINTED) -name '*.py'))
 JS_FILES = $(sort $(shell find $(LINTED) -name '*.js' -o -name '*.[cm]js'))
