@@ -1,6 +1,7 @@
 """Fixtures. A sanitizer's report, a crash or an unclean stop of any daemon fails its test."""
 
 import itertools
+import signal
 import textwrap
 from contextlib import ExitStack
 
@@ -14,6 +15,9 @@ from harness.web import Web
 from shoal import Client
 
 pytest.register_assert_rewrite("producers", "python_client", "talk", "watcher")
+
+# A shell starts a background job with SIGINT ignored, which the programs under test would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

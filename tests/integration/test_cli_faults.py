@@ -152,6 +152,6 @@ def test_an_interrupted_add_stores_and_reports_what_it_read(shoal, client):
     write(process, b"1,2\n3,4\n")
     assert process.stdout.readline() == b"1,2,-1,,\n"
     process.send_signal(signal.SIGINT)
-    process.wait()
+    process.wait(60)
     assert "added 2 rows" in finish(process, status=-signal.SIGINT).err
     assert client.describe("s")["count"] == 2
