@@ -34,6 +34,13 @@ static inline bool text_starts_with(struct text text, struct text prefix)
     return text.size >= prefix.size && text_equal((struct text){text.data, prefix.size}, prefix);
 }
 
+/* The size of the UTF-8 byte order mark that it starts with, or 0. */
+static inline size_t text_bom_size(struct text text)
+{
+    const struct text bom = text_of("\xef\xbb\xbf");
+    return text_starts_with(text, bom) ? bom.size : 0;
+}
+
 /* Whether it is UTF-8 without control characters. */
 bool text_is_printable(struct text text);
 

@@ -15,7 +15,6 @@
 #include "sessions/options.h"
 
 #define CERTIFICATE_MARK "cert:"
-#define BOM "\xef\xbb\xbf"
 #define BLANKS " \t\r\n"
 
 struct grant {
@@ -112,8 +111,7 @@ static int read_grants(struct tokens *tokens, FILE *file, const char *path, stru
     size_t capacity = 0;
     int status = 0;
     for (size_t number = 1; status == 0 && getline(&line, &capacity, file) >= 0; number++) {
-        const char *start =
-            line + (text_starts_with(text_of(line), text_of(BOM)) ? strlen(BOM) : 0);
+        const char *start = line + text_bom_size(text_of(line));
         start += strspn(start, BLANKS);
         if (!*start || *start == '#')
             continue;

@@ -11,7 +11,6 @@
 #include "proto/limits.h"
 
 #define MAX_LINE_BYTES (1 << 18)
-#define BOM "\xef\xbb\xbf"
 
 /* An option of a template: one value, or the entries of a map. */
 struct draft_option {
@@ -188,7 +187,7 @@ static char *read_line(char *line, int size, void *context)
         reader->error_line = reader->line;
         error_format(&reader->error, SHOAL_EINVALID, "the line is too long");
     }
-    const char *start = text_starts_with(text_of(line), text_of(BOM)) ? line + strlen(BOM) : line;
+    const char *start = line + text_bom_size(text_of(line));
     start += strspn(start, " \t");
     if (*start == '[')
         end_section(reader);

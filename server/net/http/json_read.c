@@ -256,10 +256,7 @@ static int report(const struct reader *reader, const char *json, struct error *e
 int json_read(struct text json, struct pack *out, struct error *error)
 {
     struct reader reader = {.end = json.data + json.size, .out = out};
-    struct text byte_order_mark = text_of("\xef\xbb\xbf");
-    const char *at =
-        json.data + (text_starts_with(json, byte_order_mark) ? byte_order_mark.size : 0);
-    at = read_value(&reader, skip_space(at));
+    const char *at = read_value(&reader, skip_space(json.data + text_bom_size(json)));
     if (at && skip_space(at) != reader.end)
         expected(&reader, skip_space(at), "nothing after the value");
     return reader.problem ? report(&reader, json.data, error) : 0;
